@@ -1,0 +1,4 @@
+export { type Outcome, type PlanStep, SessionBuilder, type SessionOptions, type Usage, uuidOf } from "./builder.ts";
+export { ClaudeSession, claudeSession } from "./claude.ts";
+export { type CodexOptions, CodexSession, codexSession } from "./codex.ts";
+export { PiSession, piSession } from "./pi.ts";
