@@ -13,6 +13,11 @@ export class PiSession extends SessionBuilder {
     return `${this.start.replace(/[:.]/g, "-")}_${this.id}.jsonl`;
   }
 
+  /** pi's keys are made of times and content. This keeps two sessions with the same start and words apart. */
+  private get offset(): number {
+    return Number.parseInt(this.id.slice(0, 3), 16);
+  }
+
   entry(type: string, fields: object): this {
     const id = this.nextUuid().slice(0, 8);
     this.raw({ type, id, parentId: this.tip, timestamp: this.tick(), ...fields });
@@ -21,7 +26,7 @@ export class PiSession extends SessionBuilder {
   }
 
   message(message: object): this {
-    return this.entry("message", { message: { timestamp: this.clock + 5000, ...message } });
+    return this.entry("message", { message: { timestamp: this.clock + this.offset, ...message } });
   }
 
   assistant(content: object[], usage?: Usage, fields: object = {}): this {
@@ -69,7 +74,7 @@ export class PiSession extends SessionBuilder {
   }
 
   compaction(summary = "Summary of the work so far."): this {
-    return this.entry("compaction", { summary, firstKeptEntryId: this.tip, tokensBefore: 9000 });
+    return this.entry("compaction", { summary, firstKeptEntryId: this.tip, tokensBefore: 9000 + this.offset });
   }
 
   interrupt(): this {

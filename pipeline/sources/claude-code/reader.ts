@@ -1,0 +1,145 @@
+import { basename } from "node:path";
+import type { Session } from "../../model/session.ts";
+import { type Fields, fieldsOf, idOf, textOf } from "../input/json.ts";
+import type { Format, Reader, Source } from "../transcript/source.ts";
+import { contentText } from "../transcript/wrappers.ts";
+import { userSaid } from "./prompts.ts";
+import { Queue } from "./queue.ts";
+import type { Entry, Thread } from "./thread.ts";
+import { Threads } from "./threads.ts";
+
+const CONVERSATION = new Set<unknown>(["user", "assistant", "system", "attachment", "progress"]);
+const BOOKKEEPING = new Set<unknown>(
+  `summary custom-title ai-title queue-operation last-prompt file-history-snapshot file-history-delta permission-mode
+   mode pr-link bridge-session cost-state agent-name agent-color agent-setting tag worktree-state`.split(/\s+/),
+);
+
+function recognises(record: Fields): boolean {
+  if (CONVERSATION.has(record.type)) return "sessionId" in record || "parentUuid" in record;
+  return BOOKKEEPING.has(record.type) && ("sessionId" in record || "leafUuid" in record || "messageId" in record);
+}
+
+class ClaudeReader implements Reader {
+  private readonly source: Source;
+  private readonly threads: Threads;
+  private readonly queue = new Queue();
+  /** By uuid, the line of the nearest message at or above that line in the tree. */
+  private readonly positions = new Map<string, number | undefined>();
+  private readonly summaries = new Map<string, string>();
+  private titles: { custom?: string; ai?: string } = {};
+  private sessionId: string | undefined;
+  private named = false;
+  private version: string | undefined;
+  private inheriting = false;
+
+  constructor(source: Source) {
+    this.source = source;
+    this.threads = new Threads(source);
+  }
+
+  add(record: Fields): void {
+    const { source } = this;
+    if (CONVERSATION.has(record.type) || BOOKKEEPING.has(record.type)) source.clock.advance(record.timestamp);
+    if (CONVERSATION.has(record.type)) this.addEntry(record);
+    else if (record.type === "queue-operation") this.addQueued(record);
+    else if (record.type === "custom-title") this.titles.custom = textOf(record.customTitle);
+    else if (record.type === "ai-title") this.titles.ai = textOf(record.aiTitle);
+    else if (record.type === "summary") this.summaries.set(textOf(record.leafUuid) ?? "", textOf(record.summary) ?? "");
+    else if (!BOOKKEEPING.has(record.type)) {
+      source.unknown(record.type);
+      const uuid = textOf(record.uuid);
+      if (uuid && !this.positions.has(uuid)) this.positions.set(uuid, this.positionAbove(record));
+    }
+  }
+
+  finish(): Session[] {
+    const { main, subagents } = this.threads;
+    const { text } = this.source;
+    if (this.inheriting) main.out.mark("fork");
+    // Most summaries are about another session: they are written into whichever file is open.
+    const summary = [...this.summaries].findLast(([leaf]) => this.positions.has(leaf))?.[1];
+    const title = text.label(this.titles.custom ?? this.titles.ai ?? summary ?? "");
+    if (title) main.out.about.title = title;
+    const children = [...subagents].flatMap(([name, { out }]) => {
+      out.about.subagent = text.id(name);
+      out.about.parent = { relation: "subagent", ...(this.sessionId && { thread: text.id(this.sessionId) }) };
+      return out.finish(this.sessionId, { suffix: out.about.subagent });
+    });
+    return [...main.out.finish(this.sessionId), ...children];
+  }
+
+  private addEntry(record: Fields): void {
+    const { source, positions } = this;
+    const uuid = textOf(record.uuid);
+    const id = uuid ?? `${idOf(record.sessionId)} ${source.clock.now} ${source.line}`;
+    const thread = this.threads.of(record, id);
+    if (!uuid || !positions.has(uuid)) {
+      const from = this.positionAbove(record);
+      const speaks = record.type === "user" || record.type === "assistant" || record.subtype === "compact_boundary";
+      if (uuid) positions.set(uuid, speaks ? source.line : from);
+      this.noteSession(record, thread);
+      thread.out.entry = uuid && source.text.id(uuid);
+      this.dispatch({ record, id, from }, thread);
+    }
+    // Also for a repeated line, which may have the final count.
+    if (record.type === "assistant") thread.responses.add(record, id, false);
+  }
+
+  private dispatch(entry: Entry, thread: Thread): void {
+    const { record, id } = entry;
+    if (record.type === "assistant") thread.assistant(entry);
+    else if (record.type === "user") thread.user(entry);
+    else if (record.type === "system") thread.system(entry);
+    else if (record.type === "attachment") this.addAttachment(entry, thread);
+    else if (fieldsOf(record.data).type === "agent_progress") {
+      const copy = fieldsOf(fieldsOf(record.data).message);
+      if (copy.type === "assistant") thread.responses.add(copy, textOf(copy.uuid) ?? id, true);
+    }
+  }
+
+  private positionAbove({ parentUuid }: Fields): number | undefined {
+    return parentUuid === null ? 0 : this.positions.get(textOf(parentUuid) ?? "");
+  }
+
+  private noteSession(record: Fields, { out }: Thread): void {
+    const { text, path } = this.source;
+    const sessionId = idOf(record.sessionId);
+    // A file can open with lines of the session before it. Its name decides; in a renamed copy, its latest id does.
+    if (sessionId && sessionId !== this.sessionId && !this.named) {
+      this.sessionId = sessionId;
+      this.named = basename(path).startsWith(`${sessionId}.`);
+    }
+    this.version = textOf(record.version) ?? this.version;
+    out.enter(textOf(record.cwd));
+    if (!out.about.gitBranch && textOf(record.gitBranch)) out.about.gitBranch = text.label(String(record.gitBranch));
+    if (record.isSidechain === true) return;
+    const origin = idOf(fieldsOf(record.forkedFrom).sessionId);
+    if (origin && !out.about.parent?.thread) out.about.parent = { relation: "fork", thread: text.id(origin) };
+    if (record.sessionKind === "bg") out.about.parent ??= { relation: "fork" };
+    if (this.inheriting && !origin) out.mark("fork");
+    this.inheriting = origin !== undefined;
+  }
+
+  /** All other attachments are injected context. */
+  private addAttachment({ record, id }: Entry, { out }: Thread): void {
+    const attachment = fieldsOf(record.attachment);
+    if (attachment.type !== "queued_command") return;
+    const text = contentText(attachment.prompt);
+    if (this.queue.shown(text)) return;
+    const typed = (attachment.commandMode ?? "prompt") === "prompt";
+    const said = userSaid(text, { ...attachment, isSidechain: record.isSidechain }, "steering");
+    out.said(out.key(id), typed ? said : { form: "notice", text });
+  }
+
+  private addQueued(record: Fields): void {
+    const { line, clock } = this.source;
+    const queued = this.queue.apply(record, { line, timestamp: clock.now }, this.version);
+    if (!queued) return;
+    const { out } = this.threads.main;
+    out.entry = undefined;
+    const key = (text: string): string => out.key("queued", queued.timestamp, text.slice(0, 200));
+    out.said(key, userSaid(queued.text, {}, "steering"), queued.line);
+  }
+}
+
+export const claudeCode: Format = { recognises, open: (source: Source): Reader => new ClaudeReader(source) };

@@ -1,0 +1,66 @@
+import type { ModelResponse } from "../../model/activity.ts";
+import { type Fields, fieldsOf, idOf, isFields, textOf } from "../input/json.ts";
+import type { Source } from "../transcript/source.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { countOf, UNKNOWN_MODEL, type Usage } from "../transcript/usage.ts";
+
+/** The model's name on messages that Claude Code makes up itself. */
+export const SYNTHETIC = "<synthetic>";
+
+/** Mock and local back ends number their messages, so such an id names nothing beyond its own lines. */
+const COUNTER = /^[a-z]{0,12}[-_]?\d{0,6}$/i;
+
+function usageOf(usage: Fields, model: string, source: Source): Usage {
+  const parts = fieldsOf(usage.cache_creation);
+  const hour = countOf(parts.ephemeral_1h_input_tokens, source);
+  // Before 2.1.152 the total could be 0 while its parts were set.
+  const cache_write =
+    countOf(usage.cache_creation_input_tokens, source) || hour + countOf(parts.ephemeral_5m_input_tokens, source);
+  return {
+    model,
+    input: countOf(usage.input_tokens, source),
+    output: countOf(usage.output_tokens, source),
+    cache_read: countOf(usage.cache_read_input_tokens, source),
+    cache_write,
+    ...(hour > 0 && { cache_write_1h: Math.min(hour, cache_write) }),
+  };
+}
+
+/** A response is spread over several lines that each repeat its usage. The one with the most output is final. */
+export class Responses {
+  private readonly out: Transcript;
+  private readonly byKey = new Map<string, ModelResponse>();
+  private counted = { request: "", key: "" };
+
+  constructor(out: Transcript) {
+    this.out = out;
+  }
+
+  /** `lineId` names the line in all its copies. */
+  add(record: Fields, lineId: string, relayed: boolean): void {
+    const { source } = this.out;
+    const message = fieldsOf(record.message);
+    if (!isFields(message.usage) || message.model === SYNTHETIC) return;
+    const usage = usageOf(message.usage, source.text.label(textOf(message.model) ?? "") || UNKNOWN_MODEL, source);
+    if (relayed) usage.relayed = true;
+    const key = this.keyOf(idOf(message.id) ?? textOf(record.requestId), lineId, usage);
+    const known = this.byKey.get(key);
+    if (!known) {
+      const response = this.out.usage(key, usage);
+      if (response) this.byKey.set(key, response);
+    } else if (usage.output >= known.output) {
+      const direct = !known.relayed || !relayed;
+      delete known.cache_write_1h;
+      Object.assign(known, usage);
+      if (direct) delete known.relayed;
+    }
+  }
+
+  private keyOf(id: string | undefined, lineId: string, usage: Usage): string {
+    if (id === undefined) return this.out.key("response of", lineId);
+    if (!COUNTER.test(id)) return this.out.key("response", id);
+    const request = `${id} ${usage.input} ${usage.cache_read} ${usage.cache_write}`;
+    if (request !== this.counted.request) this.counted = { request, key: this.out.key("response of", lineId) };
+    return this.counted.key;
+  }
+}

@@ -1,0 +1,51 @@
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
+
+const CHUNK_BYTES = 512 * 1024;
+const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
+
+type Chunks = AsyncIterable<Buffer>;
+
+/** Shows the first chunk to `choose`, which may put a converter in front of the rest. */
+async function* convert(chunks: Chunks, choose: (start: Buffer, all: Chunks) => Chunks): AsyncGenerator<Buffer> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  try {
+    const first = await iterator.next();
+    if (first.done) return;
+    const all = async function* (): AsyncGenerator<Buffer> {
+      yield first.value;
+      yield* { [Symbol.asyncIterator]: (): AsyncIterator<Buffer> => iterator };
+    };
+    yield* choose(first.value, all());
+  } finally {
+    await iterator.return?.();
+  }
+}
+
+async function* unpack(chunks: Chunks): AsyncGenerator<Buffer> {
+  const { createZstdDecompress } = await import("node:zlib");
+  // A failure reaches the loop that reads the stream, so the callback has nothing to do.
+  yield* pipeline(chunks, createZstdDecompress({ chunkSize: CHUNK_BYTES }), (): void => {});
+}
+
+/** JSON opens with two ASCII characters, so UTF-16 shows even without a byte-order mark. */
+function utf16Of([a, b, c, d]: Buffer): string | undefined {
+  if ((a === 0xff && b === 0xfe && c) || (a && b === 0 && c && d === 0)) return "utf-16le";
+  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "utf-16be";
+  return undefined;
+}
+
+async function* transcode(chunks: Chunks, encoding: string): AsyncGenerator<Buffer> {
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+}
+
+/** A file's content as UTF-8. Zstandard and UTF-16 are told by their first bytes, not by the file's name. */
+export function readBytes(path: string): Chunks {
+  const stored = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  const plain = convert(stored, (start, all) => (start.subarray(0, 4).equals(ZSTD_MAGIC) ? unpack(all) : all));
+  return convert(plain, (start, all) => {
+    const encoding = utf16Of(start);
+    return encoding ? transcode(all, encoding) : all;
+  });
+}

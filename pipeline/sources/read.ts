@@ -1,0 +1,108 @@
+import { stat } from "node:fs/promises";
+import { codeOf, messageOf, type Problem } from "../model/errors.ts";
+import type { Session, Snapshot } from "../model/session.ts";
+import { claudeCode } from "./claude-code/reader.ts";
+import { codex } from "./codex/reader.ts";
+import { readBytes } from "./input/bytes.ts";
+import type { Fields } from "./input/json.ts";
+import { type Line, LineSplitter } from "./input/lines.ts";
+import { parseLine } from "./input/records.ts";
+import { LIMITS, megabytes } from "./limits.ts";
+import { pi } from "./pi/reader.ts";
+import { NO_TIME } from "./transcript/clock.ts";
+import { type Format, type Reader, type ReadOptions, Source } from "./transcript/source.ts";
+
+export type { ReadOptions };
+
+export interface ReadResult {
+  sessions: Session[];
+  snapshot: Snapshot;
+  problems: Problem[];
+  /** Why the file gave no session. */
+  skipped?: string;
+  unknownRecords: number;
+}
+
+const FORMATS: readonly Format[] = [pi, claudeCode, codex];
+const FOREIGN = "not a session of pi, Claude Code or Codex (UTF-8 text with one JSON record on each line)";
+
+/** Hands a file's records to the reader of the first format that one of them shows. */
+class FileReading {
+  private readonly source: Source;
+  private reader: Reader | undefined;
+  private previous: Buffer | undefined;
+  private records = 0;
+  private filledLines = 0;
+
+  constructor(source: Source) {
+    this.source = source;
+  }
+
+  async readAll(): Promise<void> {
+    const { source } = this;
+    const splitter = new LineSplitter();
+    let size = 0;
+    for await (const chunk of readBytes(source.path)) {
+      for (const line of splitter.split(chunk)) {
+        this.addLine(line);
+        if (source.skipped) return;
+      }
+      size += chunk.length;
+      if (size > LIMITS.fileBytes || source.events > LIMITS.eventsInFile) {
+        const limit = size > LIMITS.fileBytes ? megabytes(LIMITS.fileBytes) : `${LIMITS.eventsInFile} events`;
+        source.problems.inFile(`the file holds over ${limit} and was read up to line ${source.line}; split it there`);
+        return;
+      }
+    }
+    const last = splitter.end();
+    if (last) this.addLine(last);
+  }
+
+  result(): ReadResult {
+    const { source, reader, records } = this;
+    const { clock, problems } = source;
+    const snapshot = { last_at: clock.latest === NO_TIME ? clock.now : clock.latest, records };
+    const skipped = source.skipped ?? (reader ? undefined : this.filledLines > 0 ? FOREIGN : "empty");
+    // The lines of a file that is no session are not worth listing one by one.
+    if (skipped || !reader) return { sessions: [], snapshot, problems: [], skipped, unknownRecords: 0 };
+    const sessions = reader.finish();
+    if (sessions.length > 0 && !clock.first) problems.inFile("no record has a usable time, so all are dated 1970");
+    const result = { sessions, snapshot, problems: problems.list(), unknownRecords: problems.unknownRecords };
+    return sessions.length > 0 ? result : { ...result, skipped: "no conversation in it" };
+  }
+
+  private addLine(line: Line): void {
+    const { source, previous } = this;
+    this.previous = line.bytes;
+    if (previous && line.bytes?.equals(previous)) return;
+    source.line = line.number;
+    const { records, problem } = parseLine(line);
+    if (problem) source.report(problem);
+    if (problem || records.length > 0) this.filledLines++;
+    for (const record of records) this.addRecord(record);
+    if (!this.reader && this.filledLines >= LIMITS.linesToRecognise) source.skipped = FOREIGN;
+  }
+
+  private addRecord(record: Fields): void {
+    this.records++;
+    this.reader ??= FORMATS.find((format) => format.recognises(record))?.open(this.source);
+    if (this.reader) this.reader.add(record);
+    else this.source.unknown(record.type);
+  }
+}
+
+/** Reads one file of any agent. Bad input is reported in the result and never thrown. */
+export async function readSessionFile(path: string, options: ReadOptions): Promise<ReadResult> {
+  const source = new Source(path, options);
+  const reading = new FileReading(source);
+  try {
+    // Opening a named pipe would wait for ever.
+    if ((await stat(path)).isFile()) await reading.readAll();
+    else source.skipped = "unreadable: not a regular file";
+  } catch (error) {
+    const damaged = /^Z(?:STD)?_/.test(codeOf(error) ?? "");
+    if (damaged && source.line > 0) source.report("the archive is damaged after this line; what came before was read");
+    else source.skipped = `unreadable: ${messageOf(error)}`;
+  }
+  return reading.result();
+}
