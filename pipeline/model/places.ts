@@ -45,3 +45,9 @@ export function normalizeRemote(remote: string): string | undefined {
   const name = path.split("/").filter(Boolean).join("/");
   return `${host}/${name.replace(/\.git$/, "")}`.toLowerCase();
 }
+
+/** A path on this machine as it is stored: with `~` for this machine's home, and otherwise as it is. */
+export function storedPath(path: string, home: string): string {
+  const [slashed, own] = [withSlashes(path), withSlashes(home).replace(/\/+$/, "")];
+  return own && isWithin(slashed, own) ? `~${slashed.slice(own.length)}` : slashed;
+}

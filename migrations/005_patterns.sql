@@ -1,0 +1,41 @@
+-- Failures grouped by cause, and totals for each model.
+
+CREATE TABLE failure_patterns (
+  id TEXT PRIMARY KEY,
+  pattern TEXT NOT NULL,
+  occurrences INTEGER DEFAULT 1,
+  models TEXT, -- JSON array
+  tools TEXT, -- JSON array
+  example_nodes TEXT, -- JSON array
+  last_seen TEXT,
+  learning_opportunity TEXT,
+  created_at TEXT DEFAULT (datetime('now')),
+  updated_at TEXT DEFAULT (datetime('now')),
+  kind TEXT, -- an error type or a signal type
+  first_seen TEXT
+);
+
+-- One row for each failure or signalled behaviour in a pattern.
+CREATE TABLE pattern_occurrences (
+  pattern_id TEXT NOT NULL,
+  node_id TEXT NOT NULL REFERENCES nodes(id) ON DELETE CASCADE,
+  seq INTEGER,
+  error_id TEXT, -- in tool_errors
+  signal_id TEXT, -- in signals
+  timestamp TEXT NOT NULL
+);
+CREATE INDEX idx_pattern_occurrences_pattern ON pattern_occurrences(pattern_id);
+CREATE INDEX idx_pattern_occurrences_node ON pattern_occurrences(node_id);
+
+CREATE TABLE model_stats (
+  model TEXT PRIMARY KEY,
+  total_tokens INTEGER DEFAULT 0,
+  total_cost REAL DEFAULT 0.0,
+  total_sessions INTEGER DEFAULT 0,
+  quirk_count INTEGER DEFAULT 0,
+  error_count INTEGER DEFAULT 0,
+  last_used TEXT,
+  updated_at TEXT DEFAULT (datetime('now'))
+);
+
+CREATE TABLE reports (date TEXT PRIMARY KEY, headline TEXT NOT NULL, markdown TEXT NOT NULL);

@@ -1,0 +1,72 @@
+import type { Command } from "commander";
+import { plural } from "../../model/words.ts";
+import { type IngestResult, ingest } from "../../run/ingest/index.ts";
+import type { Shard } from "../../run/shard.ts";
+import { parseCount, parseShard } from "../arguments.ts";
+import { closingLines, sayProblems } from "../closing.ts";
+import { invocation, withExamples } from "../invocation.ts";
+import type { Output } from "../output.ts";
+
+interface Options {
+  dryRun?: boolean;
+  strict?: boolean;
+  push?: boolean;
+  shard?: Shard;
+  workers?: number;
+}
+
+function filesLine({ files, skipped, bad_lines, failed }: IngestResult): string {
+  const others = [
+    files.unchanged && `${files.unchanged.toLocaleString("en-US")} unchanged`,
+    files.excluded && `${files.excluded.toLocaleString("en-US")} left out by the config`,
+    skipped.length && `${skipped.length.toLocaleString("en-US")} skipped`,
+    failed.length && `${failed.length} failed`,
+    bad_lines.length && `${plural(bad_lines.length, "warning")} about single lines`,
+  ];
+  return `${[`Read ${plural(files.read, "file")}`, ...others.filter(Boolean)].join("; ")}.`;
+}
+
+function secretsLine({ secrets }: IngestResult): string {
+  const kinds = Object.entries(secrets).sort(([, a], [, b]) => b - a);
+  const total = kinds.reduce((sum, [, count]) => sum + count, 0);
+  const detail = kinds.map(([kind, count]) => `${count} ${kind}`).join(", ");
+  return `Secrets redacted: ${total}${detail && ` (${detail})`}.`;
+}
+
+/** Warns of what was passed over, and gives the closing summary. */
+export function summarize(output: Output, result: IngestResult): string[] {
+  sayProblems(output, "Skipped", result.skipped);
+  sayProblems(output, "Passed over", result.bad_lines);
+  sayProblems(output, "Failed:", result.failed);
+  const { files, looked_in, new_nodes, changed_nodes, nodes, dry_run, model } = result;
+  const next = nodes > 0 ? '"pi-brain build" makes the site' : '"pi-brain ingest PATH" reads sessions from elsewhere';
+  return [
+    ...(files.found > 0
+      ? [filesLine(result)]
+      : ["No sessions found. Looked in:", ...looked_in.map((path) => `  ${path}`)]),
+    `Nodes: ${new_nodes.toLocaleString("en-US")} new, ${changed_nodes.toLocaleString("en-US")} changed${dry_run ? "" : `; the brain shows ${nodes.toLocaleString("en-US")}`}.`,
+    ...(files.read > 0 ? [secretsLine(result)] : []),
+    ...(model?.lines ?? []),
+    ...closingLines(output, result),
+    dry_run ? "This was a dry run: nothing was written." : `Next: ${next}.`,
+  ];
+}
+
+export function define(command: Command): void {
+  command
+    .description("read sessions, commit their nodes and update brain.db")
+    .argument("[path...]", "session files or folders (default: each agent's usual folder and the inbox)")
+    .option("--dry-run", "say what would change and what a model would cost, and write nothing")
+    .option("--strict", "exit 1 if any file or line was passed over; the rest is still ingested")
+    .option("--push", "then fetch, integrate and push, as sync does")
+    .option("--shard <I/N>", "do only part I of N", parseShard)
+    .option("--workers <n>", "the number of threads (default: one for each core)", parseCount)
+    .action(async (paths: string[], options: Options) => {
+      const { brain, output, context } = invocation(command);
+      const result = await ingest(brain, { paths, ...options }, context);
+      output.result(result, summarize(output, result));
+      const passedOver = result.skipped.length + result.bad_lines.length + result.problems.length;
+      if (result.failed.length > 0 || (options.strict && passedOver > 0)) process.exitCode = 1;
+    });
+  withExamples(command, "ingest", "ingest ~/Downloads/sessions --dry-run", "ingest --push");
+}

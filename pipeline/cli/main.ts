@@ -1,0 +1,20 @@
+async function runCommand(args: string[]): Promise<void> {
+  const { CommanderError } = await import("commander");
+  try {
+    const { createProgram } = await import("./program.ts");
+    await (await createProgram(args)).parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else process.exitCode = (await import("./failure.ts")).reportFailure(error, args.includes("--json"));
+  }
+}
+
+/** The program's entry. The launcher calls it once a recent enough Node is running. */
+export async function main(args: string[]): Promise<void> {
+  // A reader such as `head` that has seen enough is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+    process.exit();
+  });
+  await runCommand(args);
+}

@@ -1,0 +1,3 @@
+import type { Derivation } from "./step.ts";
+
+export function deriveAnalyzerTables(_derivation: Derivation): void {}

@@ -1,0 +1,3 @@
+import type { Derivation } from "./step.ts";
+
+export function derivePatterns(_derivation: Derivation): void {}

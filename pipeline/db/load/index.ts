@@ -1,0 +1,77 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { createPricer } from "../../insights/prices.ts";
+import type { ActivityLog } from "../../model/activity.ts";
+import type { Problem } from "../../model/errors.ts";
+import { readLog } from "../../store/activity.ts";
+import type { Brain } from "../../store/brain.ts";
+import type { Catalog } from "../../store/catalog.ts";
+import type { CatalogEntry } from "../../store/catalog-entry.ts";
+import { readNode } from "../../store/nodes.ts";
+import type { Db } from "../connection.ts";
+import { ownerOfEvent } from "./events.ts";
+import { loadNode, type NodeFile } from "./node.ts";
+import { holderOfResponse, totalUsage } from "./usage.ts";
+import type { Wanted } from "./wanted.ts";
+
+function logOf(dir: string, { activity }: CatalogEntry): { log?: ActivityLog; problem?: Problem } {
+  const loaded = activity === undefined ? undefined : readLog(dir, activity);
+  return loaded && "value" in loaded ? { log: loaded.value } : { ...loaded };
+}
+
+/**
+ * The nodes to load again: those that changed or went, and every node tied to them by shared keys, however
+ * indirectly. Ownership within such a group depends on nothing outside it, so the result equals a full rebuild.
+ */
+function staleNodes(db: Db, dir: string, wanted: readonly Wanted[]): Set<string> {
+  const rows = db.all<{ id: string; stamp: string }>("SELECT id, stamp FROM loaded_nodes");
+  const loaded = new Map(rows.map(({ id, stamp }) => [id, stamp]));
+  const changed = wanted.filter(({ entry, stamp }) => loaded.get(entry.id) !== stamp);
+  for (const { entry } of wanted) loaded.delete(entry.id);
+  const stale = new Set([...loaded.keys(), ...changed.map(({ entry }) => entry.id)]);
+  if (changed.length === wanted.length) return stale;
+
+  for (const { entry } of changed) {
+    const { events = [], responses = [] } = logOf(dir, entry).log ?? {};
+    for (const { key } of events) stale.add(ownerOfEvent(db, key) ?? entry.id);
+    for (const { response } of responses) stale.add(holderOfResponse(db, response)?.node_id ?? entry.id);
+  }
+  const tied = "SELECT owner_id FROM copies WHERE node_id = ?1 UNION SELECT node_id FROM copies WHERE owner_id = ?1";
+  for (const id of stale) for (const other of db.column<string>(tied, id)) stale.add(other);
+  return stale;
+}
+
+function unload(db: Db, ids: readonly string[]): void {
+  const columns = { nodes: "id", nodes_fts: "node_id", copies: "node_id", loaded_nodes: "id" };
+  for (const [table, column] of Object.entries(columns)) {
+    db.run(`DELETE FROM ${table} WHERE ${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(ids));
+  }
+}
+
+/** Brings the tables of single nodes into line with the files, and gives the ids of the nodes that were touched. */
+export async function loadNodes(
+  db: Db,
+  { dir, config }: Brain,
+  catalog: Catalog,
+  wanted: readonly Wanted[],
+  onProgress?: (done: number, total: number) => void,
+): Promise<Set<string>> {
+  const stale = staleNodes(db, dir, wanted);
+  if (stale.size === 0) return stale;
+  unload(db, [...stale]);
+  const price = await createPricer(config.prices);
+  const due = wanted.filter(({ entry }) => stale.has(entry.id));
+  for (const [done, { entry, stamp }] of due.entries()) {
+    const versions = catalog.versions(entry.id).flatMap(({ file }): NodeFile[] => {
+      const loaded = readNode(dir, file);
+      return "value" in loaded && loaded.value.id === entry.id ? [{ file, node: loaded.value }] : [];
+    });
+    const { log, problem } = logOf(dir, entry);
+    loadNode(db, versions, log, price);
+    db.insert("loaded_nodes", { id: entry.id, stamp, problem: problem && JSON.stringify(problem) });
+    onProgress?.(done + 1, due.length);
+    // Git may be reading its input from this process meanwhile.
+    if (done % 16 === 0) await breathe();
+  }
+  totalUsage(db, [...stale]);
+  return stale;
+}

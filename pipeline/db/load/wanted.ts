@@ -1,0 +1,17 @@
+import { join } from "node:path";
+import type { Catalog } from "../../store/catalog.ts";
+import type { CatalogEntry } from "../../store/catalog-entry.ts";
+import { stampOf } from "../../store/files.ts";
+
+/** A live node, with a stamp that changes whenever any file it is loaded from does. */
+export interface Wanted {
+  entry: CatalogEntry;
+  stamp: string;
+}
+
+export function wantedNodes(dir: string, catalog: Catalog): Wanted[] {
+  return catalog.live().map((entry) => {
+    const stamps = catalog.versions(entry.id).map(({ stamp }) => stamp);
+    return { entry, stamp: [...stamps, entry.activity && stampOf(join(dir, entry.activity))].join(" ") };
+  });
+}

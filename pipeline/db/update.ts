@@ -1,0 +1,130 @@
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { BrainError, codeOf, messageOf, type Problem } from "../model/errors.ts";
+import { contentHash } from "../model/ids.ts";
+import { packageVersion } from "../model/package.ts";
+import type { Brain } from "../store/brain.ts";
+import { readCache, scratchFolder, writeCache } from "../store/cache.ts";
+import type { Catalog } from "../store/catalog.ts";
+import { listFiles, stampOf } from "../store/files.ts";
+import { readSkipped } from "../store/source-cache.ts";
+import { Db, databaseFile, readDatabase } from "./connection.ts";
+import type { Filling } from "./fill.ts";
+import { wantedNodes } from "./load/wanted.ts";
+import { loadMigrations, migrate, schemaVersion } from "./migrate.ts";
+
+export interface UpdateOptions {
+  /** Start from an empty database, whatever the present one holds. */
+  rebuild?: boolean;
+  onProgress?: Filling["onProgress"];
+}
+
+export interface UpdateResult {
+  /** False when the database was up to date already. */
+  changed: boolean;
+  nodes: number;
+  /** The brain's invalid files. The rest is loaded. */
+  problems: Problem[];
+}
+
+/** The tracked files other than nodes and logs that tables are derived from. */
+const OTHER_INPUTS = { records: ".json", lessons: "", reports: ".md", prompts: ".md" };
+
+/** The stamp of brain.db when we last closed it. Any other stamp means that it may be damaged or altered. */
+const STAMP_CACHE = "database";
+
+/** Throws if brain.db is from a newer release, whose tables an older one would otherwise keep taking away. */
+export function assertKnownSchema(dir: string): void {
+  let version = 0;
+  try {
+    if (existsSync(databaseFile(dir))) version = readDatabase(dir, schemaVersion);
+  } catch {
+    // A damaged database is rebuilt.
+  }
+  if (version <= (loadMigrations().at(-1)?.version ?? 0)) return;
+  throw new BrainError(
+    `${databaseFile(dir)} has schema version ${version}, from a newer release of pi-brain.`,
+    'Upgrade pi-brain, or run "pi-brain rebuild" to make the database anew with this release. Nothing was changed.',
+  );
+}
+
+function storedState(dir: string): Map<string, string> {
+  if (readCache(dir, STAMP_CACHE, "") !== stampOf(databaseFile(dir))) return new Map();
+  try {
+    const rows = readDatabase(dir, (db) => db.all<{ name: string; value: string }>("SELECT * FROM brain_state"));
+    return new Map(rows.map(({ name, value }) => [name, value]));
+  } catch {
+    return new Map();
+  }
+}
+
+async function fillFile(file: string, filling: Filling, fresh: boolean): Promise<void> {
+  const { fill } = await import("./fill.ts");
+  const db = new Db(file);
+  try {
+    // A fresh file is thrown away if anything fails, so it needs no journal on disk.
+    db.exec(fresh ? "PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY" : "PRAGMA synchronous = NORMAL");
+    if (fresh) migrate(db);
+    await fill(db, filling);
+    db.exec(fresh ? "PRAGMA journal_mode = WAL" : "PRAGMA wal_checkpoint(TRUNCATE)");
+  } finally {
+    db.close();
+  }
+}
+
+async function rebuild(filling: Filling): Promise<void> {
+  const { dir } = filling.brain;
+  const temporary = join(scratchFolder(dir), "brain.db");
+  try {
+    await fillFile(temporary, filling, true);
+    // SQLite would apply the old file's write-ahead log to the new one.
+    for (const ending of ["-wal", "-shm"]) rmSync(databaseFile(dir) + ending, { force: true });
+    renameSync(temporary, databaseFile(dir));
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+/** Makes brain.db agree with the brain's files, doing as little as it can. The caller holds the brain's lock. */
+export async function updateDatabase(
+  brain: Brain,
+  catalog: Catalog,
+  options: UpdateOptions = {},
+): Promise<UpdateResult> {
+  const { dir, config } = brain;
+  const wanted = wantedNodes(dir, catalog);
+  const skipped = readSkipped(dir);
+  const others = Object.entries(OTHER_INPUTS)
+    .flatMap(([folder, ending]) => listFiles(dir, folder, ending))
+    .concat(listFiles(dir, "projects", ".json").filter((file) => file.includes("/episodes/")));
+  const hashOf = (...values: unknown[]): string => contentHash(JSON.stringify(values));
+  const state = {
+    release: hashOf(packageVersion(), loadMigrations(), config.prices),
+    inputs: hashOf(
+      config,
+      wanted.map(({ stamp }) => stamp),
+      others.map((file) => file + stampOf(join(dir, file))),
+      catalog.problems,
+      skipped,
+    ),
+  };
+  const filling = { brain, catalog, wanted, skipped, state, onProgress: options.onProgress };
+
+  const stored = options.rebuild ? new Map() : storedState(dir);
+  const changed = stored.get("release") !== state.release || stored.get("inputs") !== state.inputs;
+  if (stored.get("release") !== state.release) await rebuild(filling);
+  else if (changed) {
+    await fillFile(databaseFile(dir), filling, false).catch((error: unknown) => {
+      if (codeOf(error) !== "ERR_SQLITE_ERROR" || !/malformed|corrupt|not a database/.test(messageOf(error)))
+        throw error;
+      return rebuild(filling);
+    });
+  }
+  if (changed) writeCache(dir, STAMP_CACHE, "", stampOf(databaseFile(dir)));
+  catalog.save();
+  return readDatabase(dir, (db) => ({
+    changed,
+    nodes: db.column<number>("SELECT count(*) FROM nodes")[0] ?? 0,
+    problems: JSON.parse(db.column<string>("SELECT value FROM brain_state WHERE name = 'problems'")[0] ?? "[]"),
+  }));
+}

@@ -1,0 +1,20 @@
+/** "1 node", "1,200 nodes". */
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? one : many}`;
+}
+
+/** The text on one line, cut at a word to at most `limit` characters. */
+export function oneLine(text: string, limit: number): string {
+  const flat = text
+    .slice(0, limit * 8)
+    .replace(/\s+/g, " ")
+    .trim();
+  if (flat.length <= limit) return flat;
+  const space = flat.lastIndexOf(" ", limit - 1);
+  return `${flat.slice(0, space > limit / 2 ? space : limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** Code-point order, which unlike `localeCompare` is the same on every machine. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

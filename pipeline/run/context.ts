@@ -1,0 +1,25 @@
+import { homedir, hostname } from "node:os";
+
+/** The outside world, handed in so that a test can pass its own. */
+export interface RunContext {
+  env: NodeJS.ProcessEnv;
+  home: string;
+  computer: string;
+  now(): Date;
+  /** A notice or warning for the person who ran the command. */
+  say(message: string): void;
+  progress(label: string, done: number, total: number): void;
+}
+
+/** This process's context. It says nothing unless given a voice. */
+export function runContext(overrides: Partial<RunContext> = {}): RunContext {
+  return {
+    env: process.env,
+    home: homedir(),
+    computer: process.env.PI_BRAIN_COMPUTER || hostname(),
+    now: () => new Date(),
+    say: () => {},
+    progress: () => {},
+    ...overrides,
+  };
+}

@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { keepModelAnalysis } from "../../analyze/carry.ts";
+import type { BrainNode } from "../../model/node.ts";
+import { ownName } from "../../model/project.ts";
+import { decodeLog, MAX_LOG_BYTES, readLog } from "../../store/activity.ts";
+import type { Catalog } from "../../store/catalog.ts";
+import type { CatalogEntry } from "../../store/catalog-entry.ts";
+import { nodeFile, readNode } from "../../store/nodes.ts";
+import type { Writer } from "../../store/writer.ts";
+import type { Draft } from "./draft.ts";
+import { reconcile } from "./reconcile.ts";
+
+/** Where drafts go: into the brain, or for a dry run only into memory. */
+export interface Destination {
+  dir: string;
+  catalog: Catalog;
+  store(draft: Draft): void;
+  /** Puts back a log that the brain has lost. */
+  restore(file: string, log: Uint8Array): void;
+  /** Drafts that were stored but are not on disk, by their log's name. */
+  unwritten: ReadonlyMap<string, Draft>;
+}
+
+export function intoBrain(writer: Writer): Destination {
+  return {
+    dir: writer.brain.dir,
+    catalog: writer.catalog,
+    store({ node, log }) {
+      if (node.source.activity) writer.write(node.source.activity, log);
+      writer.addNode(node);
+    },
+    restore: (file, log) => writer.write(file, log),
+    unwritten: new Map(),
+  };
+}
+
+export function intoMemory(dir: string, catalog: Catalog): Destination {
+  const unwritten = new Map<string, Draft>();
+  return {
+    dir,
+    catalog,
+    store(draft) {
+      const node = { ...draft.node, version: catalog.nextVersion(draft.node.id) };
+      catalog.add(nodeFile(node), node, "");
+      unwritten.set(node.source.activity ?? "", draft);
+    },
+    restore: () => {},
+    unwritten,
+  };
+}
+
+export interface Applied {
+  written: { node: BrainNode; isNew: boolean }[];
+  /** The logs that now hold the thread's events. */
+  logs: string[];
+  /** Drafts that were too large to store. */
+  refused: BrainNode[];
+}
+
+/** What was seen of the project earlier stands when the folder has since gone, as does a person's own choice. */
+function keepProject(previous: BrainNode, next: BrainNode): BrainNode {
+  const { root = previous.source.root, remote = previous.source.remote } = next.source;
+  const source = { ...next.source, root, remote };
+  const chosen = previous.classification.project !== ownName(previous.source);
+  const project = chosen ? previous.classification.project : ownName(source);
+  return { ...next, source, classification: { ...next.classification, project } };
+}
+
+function succeed(dir: string, previous: CatalogEntry | undefined, next: BrainNode): BrainNode {
+  const loaded = previous && readNode(dir, previous.file);
+  return loaded && "value" in loaded ? keepModelAnalysis(loaded.value, keepProject(loaded.value, next)) : next;
+}
+
+/** Stores what is new in one thread's drafts. */
+export function applyThread(destination: Destination, all: readonly Draft[]): Applied {
+  const { dir, catalog, unwritten } = destination;
+  const wanted = all.filter(
+    ({ node: { id, source } }) => !catalog.isForgotten({ ...source, id, session: source.session_id }),
+  );
+  const drafts = wanted.filter(({ log }) => log.length <= MAX_LOG_BYTES);
+  const { agent = "", thread } = drafts[0]?.node.source ?? {};
+  const { writes, kept } = reconcile(drafts, {
+    entries: catalog.thread(agent, thread),
+    logOf({ activity = "" }) {
+      const draft = unwritten.get(activity);
+      const loaded = draft ? decodeLog(activity, draft.log) : readLog(dir, activity);
+      return "value" in loaded ? loaded.value : undefined;
+    },
+  });
+
+  const keptLogs = new Set(kept.flatMap(({ activity }) => activity ?? []));
+  for (const { node, log } of drafts) {
+    const { activity = "" } = node.source;
+    if (keptLogs.has(activity) && !existsSync(join(dir, activity))) destination.restore(activity, log);
+  }
+  const written = writes.map(({ draft, previous }) => {
+    const node = succeed(dir, previous, draft.node);
+    destination.store({ node, log: draft.log });
+    return { node, isNew: !previous };
+  });
+  return {
+    written,
+    logs: [...keptLogs, ...written.flatMap(({ node }) => node.source.activity ?? [])],
+    refused: wanted.filter(({ log }) => log.length > MAX_LOG_BYTES).map(({ node }) => node),
+  };
+}

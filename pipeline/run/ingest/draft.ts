@@ -1,0 +1,98 @@
+import { type NodeFacts, withAnalysis } from "../../analyze/analyzer.ts";
+import { rulesAnalyzer } from "../../analyze/rules/index.ts";
+import type { ActivityLog, ModelResponse } from "../../model/activity.ts";
+import { tokensOf } from "../../model/events.ts";
+import { FORMAT, READER_VERSION } from "../../model/format.ts";
+import type { BrainNode, ModelUse } from "../../model/node.ts";
+import { ownName, type Place } from "../../model/project.ts";
+import type { Session, Snapshot } from "../../model/session.ts";
+import type { Segment } from "../../segment/segment.ts";
+import { encodeLog } from "../../store/activity.ts";
+
+/** A node as one file shows it, before it is compared with what the brain holds. */
+export interface Draft {
+  node: BrainNode;
+  /** The content of `node.source.activity`. */
+  log: Uint8Array;
+}
+
+export interface Origin {
+  session: Session;
+  place: Place;
+  sessionFile: string;
+  snapshot: Snapshot;
+  computer: string;
+  now: string;
+}
+
+function sum(responses: readonly ModelResponse[], part: (response: ModelResponse) => number): number {
+  return responses.reduce((total, response) => total + part(response), 0);
+}
+
+/** The agent's own figure, if it gave one for every response. */
+function statedCost(responses: readonly ModelResponse[]): number | null {
+  if (responses.length === 0 || responses.some(({ cost }) => cost === undefined)) return null;
+  return Number(sum(responses, ({ cost = 0 }) => cost).toFixed(9));
+}
+
+function modelsUsed({ responses }: ActivityLog): ModelUse[] {
+  return [...Map.groupBy(responses, ({ model }) => model)].map(([model, group]) => ({
+    provider: group[0]?.provider,
+    model,
+    tokens_input: sum(group, ({ input }) => input),
+    tokens_output: sum(group, ({ output }) => output),
+    tokens_cache_read: sum(group, ({ cache_read }) => cache_read),
+    tokens_cache_write: sum(group, ({ cache_write }) => cache_write),
+    cost: statedCost(group),
+  }));
+}
+
+function minutesOf({ log, startedAt, endedAt }: Segment): number {
+  const start = log.events.find(({ source }) => source !== "system")?.timestamp ?? startedAt;
+  return Math.max(0, Math.round((Date.parse(endedAt) - Date.parse(start)) / 60_000));
+}
+
+export function draftNode(segment: Segment, origin: Origin): Draft {
+  const { session, place } = origin;
+  const { log } = segment;
+  const { file, bytes } = encodeLog(segment.id, segment.startedAt, log);
+  const facts: NodeFacts = {
+    format: FORMAT,
+    id: segment.id,
+    version: 1,
+    previous_versions: [],
+    supersedes: [],
+    source: {
+      session_file: origin.sessionFile,
+      segment: segment.span,
+      computer: origin.computer,
+      agent: session.agent,
+      session_id: session.id,
+      thread: session.thread,
+      subagent: session.subagent,
+      session_title: session.title,
+      session_started_at: session.startedAt,
+      lineage: segment.copied ? "copied" : session.parent?.relation === "fork" ? "forked" : undefined,
+      folder: place.folder,
+      root: place.root,
+      remote: place.remote,
+      git_branch: session.gitBranch,
+      boundary: segment.boundary,
+      snapshot: origin.snapshot,
+      reader_version: READER_VERSION,
+      activity: file,
+    },
+    classification: { project: ownName(place) },
+    model_observations: { models_used: modelsUsed(log) },
+    metadata: {
+      tokens_used: sum(log.responses, tokensOf),
+      cost: statedCost(log.responses),
+      duration_minutes: minutesOf(segment),
+      timestamp: segment.startedAt,
+      ended_at: segment.endedAt,
+      analyzed_at: origin.now,
+      analyzer_version: rulesAnalyzer.version,
+    },
+  };
+  return { node: withAnalysis(facts, rulesAnalyzer.analyze({ log, source: facts.source })), log: bytes };
+}

@@ -1,0 +1,101 @@
+import type { ActivityLog } from "../../model/activity.ts";
+import { isCall } from "../../model/events.ts";
+import { READER_VERSION } from "../../model/format.ts";
+import { stableId } from "../../model/ids.ts";
+import { compareSnapshots } from "../../model/session.ts";
+import { decodeLog } from "../../store/activity.ts";
+import type { CatalogEntry } from "../../store/catalog-entry.ts";
+import type { Draft } from "./draft.ts";
+
+/** What the brain holds of a thread. */
+export interface Held {
+  /** The current version of each node. */
+  entries: readonly CatalogEntry[];
+  /** Undefined when the log is missing or damaged. */
+  logOf(entry: CatalogEntry): ActivityLog | undefined;
+}
+
+export interface Reconciled {
+  /** `previous` is the version that the draft follows. */
+  writes: { draft: Draft; previous?: CatalogEntry | undefined }[];
+  /** Stored nodes that already say what the file says, or more. */
+  kept: CatalogEntry[];
+}
+
+const NO_LOG: ActivityLog = { events: [], responses: [] };
+
+/** The keys of calls and responses. Unlike those of messages, they do not depend on how text was redacted. */
+function workKeys({ events, responses }: ActivityLog): string[] {
+  return [...events.filter(isCall).map(({ key }) => key), ...responses.map(({ response }) => response)];
+}
+
+function allKeys({ events, responses }: ActivityLog): string[] {
+  return [...events.map(({ key }) => key), ...responses.map(({ response }) => response)];
+}
+
+function lazy<Value>(compute: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= compute());
+}
+
+function draftLog({ node, log }: Draft): ActivityLog {
+  const decoded = decodeLog(node.source.activity ?? "", log);
+  return "value" in decoded ? decoded.value : NO_LOG;
+}
+
+/**
+ * Decides what to store of one thread's drafts, so that nothing stored is ever lost:
+ * an older snapshot changes nothing, a grown one gives new versions, and one that went another way, such as an export
+ * of one branch that was then continued, is kept beside the first under an id of its own.
+ */
+export function reconcile(drafts: readonly Draft[], held: Held): Reconciled {
+  const snapshot = drafts[0]?.node.source.snapshot;
+  const stored = new Map(held.entries.map((entry) => [entry.id, entry]));
+  const storedLog = (entry: CatalogEntry): ActivityLog => held.logOf(entry) ?? NO_LOG;
+  const inFile = lazy(() => new Set(drafts.map(draftLog).flatMap(allKeys)));
+  const inBrain = lazy(() => new Set(held.entries.map(storedLog).flatMap(workKeys)));
+  const addsWork = (draft: Draft): boolean => workKeys(draftLog(draft)).some((key) => !inBrain().has(key));
+  const order = (entry: CatalogEntry): number => compareSnapshots(snapshot, entry.snapshot);
+  const readBetter = (entry: CatalogEntry): boolean => order(entry) >= 0 && READER_VERSION > entry.readerVersion;
+  const isNewer = (entry: CatalogEntry): boolean => order(entry) > 0 || readBetter(entry);
+  const outcome: Reconciled = { writes: [], kept: [] };
+
+  /** Whether the file lacks work that a stored node holds. */
+  const wouldLose = (entry: CatalogEntry, { node }: Draft): boolean =>
+    entry.activity !== node.source.activity &&
+    !readBetter(entry) &&
+    workKeys(storedLog(entry)).some((key) => !inFile().has(key));
+
+  function place(draft: Draft): void {
+    const { node } = draft;
+    let id = node.id;
+    let previous = stored.get(id);
+    while (previous && wouldLose(previous, draft)) {
+      outcome.kept.push(previous);
+      id = stableId(id, "diverged");
+      previous = stored.get(id);
+    }
+    const due = previous ? isNewer(previous) : id === node.id && held.entries.every((entry) => order(entry) >= 0);
+    if (previous?.activity !== node.source.activity && (due || addsWork(draft))) {
+      // Versions are ranked by snapshot, and this one holds all that the previous one did.
+      const source = { ...node.source, snapshot: previous && order(previous) < 0 ? previous.snapshot : snapshot };
+      outcome.writes.push({ draft: { ...draft, node: { ...node, id, source } }, previous });
+    } else if (previous) outcome.kept.push(previous);
+  }
+  for (const draft of drafts) place(draft);
+
+  // Nodes that the file no longer gives, though it holds all their events: the boundaries have moved.
+  const given = new Set([...outcome.kept.map(({ id }) => id), ...outcome.writes.map(({ draft }) => draft.node.id)]);
+  const replaced = held.entries.filter(
+    (entry) =>
+      outcome.writes.length > 0 &&
+      !given.has(entry.id) &&
+      isNewer(entry) &&
+      (readBetter(entry) ? workKeys : allKeys)(storedLog(entry)).every((key) => inFile().has(key)),
+  );
+  outcome.writes.forEach(({ draft, previous }, index) => {
+    const ids = [...(previous?.supersedes ?? []), ...(index === 0 ? replaced.map(({ id }) => id) : [])];
+    draft.node.supersedes = [...new Set(ids)].filter((id) => !given.has(id)).sort();
+  });
+  return outcome;
+}

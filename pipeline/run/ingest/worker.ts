@@ -1,0 +1,48 @@
+import type { Config } from "../../model/config/schema.ts";
+import type { Problem } from "../../model/errors.ts";
+import { storedPath } from "../../model/places.ts";
+import { isIncluded } from "../../model/project.ts";
+import { segmentSession } from "../../segment/segment.ts";
+import { readSessionFile } from "../../sources/read.ts";
+import { createRedactor } from "../../sources/redact/index.ts";
+import { observePlace } from "../../store/observe-place.ts";
+import { type Draft, draftNode } from "./draft.ts";
+
+export interface FileTask {
+  path: string;
+  config: Config;
+  home: string;
+  computer: string;
+  now: string;
+}
+
+export interface FileResult {
+  /** The drafts of each conversation in the file. */
+  threads: Draft[][];
+  skipped?: string | undefined;
+  /** The config leaves the file's project out. */
+  excluded?: boolean;
+  problems: Problem[];
+  secrets: Record<string, number>;
+}
+
+/** Reads, redacts, segments and analyzes one file. It touches nothing in the brain. */
+export default async function processFile({ path, config, home, computer, now }: FileTask): Promise<FileResult> {
+  const redactor = createRedactor(config.redact);
+  const read = await readSessionFile(path, { redactor, memoryTools: config.activity.memory_tools, home });
+  const { snapshot, problems } = read;
+  const placed = read.sessions.map((session) => ({ session, place: observePlace(session.cwd, session.remote, home) }));
+  const included = placed.filter(({ place }) => isIncluded(place, config.projects, home));
+  if (included.length < placed.length) return { threads: [], excluded: true, problems: [], secrets: {} };
+
+  const sessionFile = redactor.redact(storedPath(path, home));
+  const threads = included
+    .map(({ session, place }) =>
+      segmentSession(session).map((segment) =>
+        draftNode(segment, { session, place, sessionFile, snapshot, computer, now }),
+      ),
+    )
+    .filter((drafts) => drafts.length > 0);
+  const skipped = read.skipped ?? (threads.length === 0 ? "no conversation in it" : undefined);
+  return { threads, skipped, problems, secrets: redactor.counts };
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { askGit, git } from "./git.ts";
+import { withoutStaleLocks } from "./git-locks.ts";
+import { headCommit, type Repository } from "./repository.ts";
+
+/** From this many files on, writing one pack is several times faster than a loose object for each. */
+const PACK_FROM = 200;
+
+/** Settings for `git commit-tree`, `merge` and the like, so that they work on a machine with no identity. */
+export async function identitySettings({ root }: Repository): Promise<string[]> {
+  const known = await askGit(root, ["var", "GIT_COMMITTER_IDENT"], { config: ["user.useConfigOnly=true"] });
+  return known ? [] : ["user.name=pi-brain", "user.email=pi-brain@localhost"];
+}
+
+/** Makes a commit object, signed if the user's git signs. It moves no branch. */
+export async function commitTree(
+  repository: Repository,
+  tree: string,
+  parents: readonly string[],
+  message: string,
+): Promise<string> {
+  const [config, sign] = await Promise.all([
+    identitySettings(repository),
+    askGit(repository.root, ["config", "--type=bool", "commit.gpgSign"]),
+  ]);
+  const args = ["commit-tree", ...(sign === "true" ? ["-S"] : []), ...parents.flatMap((id) => ["-p", id]), tree];
+  return (await git(repository.root, args, { config, input: `${message.replaceAll("\0", "")}\n` })).trim();
+}
+
+/** The tree of `base` with these `git update-index --index-info` entries applied. The user's index is not involved. */
+export async function treeWith(repository: Repository, base: string | undefined, entries: string[]): Promise<string> {
+  const { root, gitDir } = repository;
+  const env = { GIT_INDEX_FILE: join(gitDir, `pi-brain-index-${randomUUID()}`) };
+  try {
+    if (base) await git(root, ["read-tree", base], { env });
+    const input = entries.map((entry) => `${entry}\0`).join("");
+    if (input) await git(root, ["update-index", "-z", "--index-info"], { env, input });
+    return (await git(root, ["write-tree"], { env })).trim();
+  } finally {
+    rmSync(env.GIT_INDEX_FILE, { force: true });
+  }
+}
+
+/** Puts the state on disk of exactly these files, relative to the brain, into the index. */
+export async function stage({ root, prefix }: Repository, files: readonly string[]): Promise<void> {
+  if (files.length === 0) return;
+  const input = files.map((file) => `${prefix}${file}\0`).join("");
+  const config = ["core.safecrlf=false", ...(files.length >= PACK_FROM ? ["core.bigFileThreshold=1"] : [])];
+  await withoutStaleLocks(root, () =>
+    git(root, ["update-index", "--add", "--remove", "--verbose", "-z", "--stdin"], { input, config }),
+  );
+}
+
+/**
+ * Commits these staged files and nothing else, whatever the user has staged. `git commit --only` would do the same,
+ * but matches every path against every other. Gives the new commit, or undefined when the files change nothing.
+ */
+export async function commitStaged(
+  repository: Repository,
+  files: readonly string[],
+  message: string,
+): Promise<string | undefined> {
+  const { root, prefix } = repository;
+  const [head, index] = await Promise.all([headCommit(repository), git(root, ["ls-files", "--stage", "-z"])]);
+  const staged = new Map(index.split("\0").map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry]));
+  const removal = `0 ${"0".repeat(head?.length ?? 40)} 0\t`;
+  const entries = files.map((file) => staged.get(prefix + file) ?? removal + prefix + file);
+  const [tree, before] = await Promise.all([
+    treeWith(repository, head, entries),
+    head && askGit(root, ["rev-parse", `${head}^{tree}`]),
+  ]);
+  if (tree === before) return undefined;
+  const commit = await commitTree(repository, tree, head ? [head] : [], message);
+  const reason = `pi-brain: ${message.split("\n")[0]}`;
+  await withoutStaleLocks(root, () => git(root, ["update-ref", "-m", reason, "HEAD", commit, head ?? ""]));
+  return commit;
+}

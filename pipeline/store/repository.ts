@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { BrainError } from "../model/errors.ts";
+import type { Brain } from "./brain.ts";
+import { askGit, git } from "./git.ts";
+import { withoutStaleLocks } from "./git-locks.ts";
+
+/** The repository that a brain's commits go to. */
+export interface Repository {
+  /** The top of the work tree. */
+  root: string;
+  gitDir: string;
+  /** The brain's path in the repository, with a trailing slash; empty when the brain is a repository of its own. */
+  prefix: string;
+}
+
+/** What a repository may hold before it is a brain: the files that GitHub offers to add, and the brain's own. */
+const NOT_CODE = /^(?:\.|readme|licen[cs]e|config\.yaml$|(?:nodes|activity|records|lessons|sessions|reports)$)/i;
+
+/** The repository around a folder, whether or not it tracks anything there. */
+export async function enclosingRepository(dir: string): Promise<Repository | undefined> {
+  const answer = await askGit(dir, ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-prefix"]);
+  const [root, gitDir, prefix = ""] = answer?.split("\n") ?? [];
+  return root && gitDir ? { root, gitDir, prefix } : undefined;
+}
+
+/** The repository that tracks the brain's config.yaml, or that the brain's folder is the top of. */
+export async function findRepository(dir: string): Promise<Repository | undefined> {
+  if (!existsSync(dir)) return undefined;
+  const repository = await enclosingRepository(dir);
+  if (!repository || repository.prefix === "") return repository;
+  return (await askGit(dir, ["ls-files", "config.yaml"])) ? repository : undefined;
+}
+
+/** Keeps private history out of a code repository that was named as the brain by mistake. */
+export async function assertNotCode(dir: string): Promise<void> {
+  if (existsSync(join(dir, "config.yaml")) || !existsSync(join(dir, ".git"))) return;
+  const tracked = (await askGit(dir, ["ls-tree", "--name-only", "HEAD"]))?.split("\n") ?? [];
+  if (tracked.every((name) => name === "" || NOT_CODE.test(name))) return;
+  throw new BrainError(
+    `${dir} is a git repository that holds other work and no brain.`,
+    'Give --brain a folder of its own, or run "pi-brain init --in-repo" to keep a brain beside code on purpose.',
+  );
+}
+
+export async function createRepository({ dir, config }: Brain): Promise<Repository> {
+  const gitDir = join(dir, ".git");
+  await withoutStaleLocks(dir, () => git(dir, ["init", `--initial-branch=${config.git.branch ?? "main"}`]));
+  // If git still refuses the folder, as when another user owns it, this gives its reason.
+  await git(dir, ["rev-parse", "--git-dir"]);
+  return { root: dir, gitDir, prefix: "" };
+}
+
+/** Undefined on a detached head. */
+export function currentBranch({ root }: Repository): Promise<string | undefined> {
+  return askGit(root, ["symbolic-ref", "--short", "HEAD"]);
+}
+
+export function headCommit({ root }: Repository): Promise<string | undefined> {
+  return askGit(root, ["rev-parse", "--verify", "HEAD"]);
+}
+
+/** The operation that the user has begun and not finished. */
+export function unfinishedOperation({ gitDir }: Repository): string | undefined {
+  const signs = {
+    MERGE_HEAD: "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    CHERRY_PICK_HEAD: "cherry-pick",
+    REVERT_HEAD: "revert",
+  };
+  return Object.entries(signs).find(([name]) => existsSync(join(gitDir, name)))?.[1];
+}
+
+/** Checks out the config's data branch. A repository that also holds code is never switched behind its user's back. */
+export async function useDataBranch(repository: Repository, { config }: Brain): Promise<boolean> {
+  const { branch, remote } = config.git;
+  const current = branch && (await currentBranch(repository));
+  if (!branch || !current || current === branch || unfinishedOperation(repository)) return false;
+  if (repository.prefix !== "") {
+    throw new BrainError(
+      `The brain's data branch is ${branch} (git.branch in config.yaml), but ${repository.root} is on ${current}.`,
+      `Run "git switch ${branch}" there, with -c the first time, and try again.`,
+    );
+  }
+  const refs = await git(repository.root, ["for-each-ref", `refs/heads/${branch}`, `refs/remotes/${remote}/${branch}`]);
+  await git(repository.root, refs ? ["switch", branch] : ["switch", "--create", branch]);
+  return true;
+}

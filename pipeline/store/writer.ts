@@ -1,0 +1,174 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
+import { BrainError } from "../model/errors.ts";
+import type { BrainNode } from "../model/node.ts";
+import type { RecordKind } from "../model/record.ts";
+import { type Brain, openBrain } from "./brain.ts";
+import { scratchFolder } from "./cache.ts";
+import { Catalog } from "./catalog.ts";
+import { commitStaged, stage } from "./commit.ts";
+import { stampOf, writeWhole } from "./files.ts";
+import { askGit } from "./git.ts";
+import { Journal } from "./journal.ts";
+import { lock } from "./lock.ts";
+import { nodeFile, nodeText } from "./nodes.ts";
+import { encodeRecord } from "./records.ts";
+import {
+  assertNotCode,
+  createRepository,
+  currentBranch,
+  findRepository,
+  type Repository,
+  unfinishedOperation,
+  useDataBranch,
+} from "./repository.ts";
+import { SCAFFOLD } from "./scaffold.ts";
+
+export interface CommitResult {
+  /** Absent when there was nothing to commit, or the commit has to wait. */
+  commit?: string | undefined;
+  /** Why the files are written but not committed. The next command that writes commits them. */
+  waiting?: string;
+}
+
+/** The one way to change a brain's tracked files. It exists only while the lock is held: see `withWriter`. */
+export class Writer {
+  readonly brain: Brain;
+  readonly repository: Repository;
+  #catalog: Catalog | undefined;
+  readonly #journal: Journal;
+  readonly #staged = new Set<string>();
+  readonly #safeFolders = new Set<string>();
+
+  constructor(brain: Brain, repository: Repository, catalog: Catalog) {
+    this.brain = brain;
+    this.repository = repository;
+    this.#catalog = catalog;
+    this.#journal = new Journal(repository);
+  }
+
+  get catalog(): Catalog {
+    this.#catalog ??= new Catalog(this.brain.dir);
+    return this.#catalog;
+  }
+
+  /** Call after node files or tombstones changed other than by `addNode`, as in a merge. */
+  rescan(): void {
+    this.#catalog = undefined;
+  }
+
+  /** Lists the file for the next commit, having made sure that neither its name nor a link leads out of the brain. */
+  #claim(file: string): string {
+    const path = join(this.brain.dir, file);
+    const refuse = (): never => {
+      throw new BrainError(`${path} lies outside the brain.`, "Remove the link that leads there, and try again.");
+    };
+    if (/[\n\t\0\\]|(?:^|\/)(?:\.\.|\.git|)(?:\/|$)/i.test(file)) refuse();
+    let folder = dirname(path);
+    if (!this.#safeFolders.has(folder)) {
+      while (!existsSync(folder)) folder = dirname(folder);
+      if (!(realpathSync(folder) + sep).startsWith(realpathSync(this.brain.dir) + sep)) refuse();
+      this.#safeFolders.add(dirname(path));
+    }
+    this.#journal.add(file);
+    this.#staged.delete(file);
+    return path;
+  }
+
+  write(file: string, content: string | Uint8Array): void {
+    writeWhole(this.#claim(file), content, scratchFolder(this.brain.dir));
+  }
+
+  remove(file: string): void {
+    rmSync(this.#claim(file), { force: true });
+  }
+
+  /** Adds a file that is already in place to the next commit. */
+  include(file: string): void {
+    this.#claim(file);
+  }
+
+  /** Stores a node as the next version of its id, and gives it back with its number. Write its log first. */
+  addNode(draft: BrainNode): BrainNode {
+    const { catalog } = this;
+    const previous_versions = catalog.versions(draft.id).map(({ id, version }) => `${id}-v${version}`);
+    const node = { ...draft, version: catalog.nextVersion(draft.id), previous_versions };
+    const file = nodeFile(node);
+    this.write(file, nodeText(node));
+    catalog.add(file, node, stampOf(join(this.brain.dir, file)));
+    return node;
+  }
+
+  /** Gives the record's file. */
+  addRecord<Value extends { at: string }>(kind: RecordKind<Value>, value: Value): string {
+    const { file, text } = encodeRecord(kind, value);
+    this.write(file, text);
+    return file;
+  }
+
+  /** The files that the next commit will hold, with any that an interrupted run left. */
+  get pending(): string[] {
+    return this.#journal.paths;
+  }
+
+  async #obstacle(): Promise<string | undefined> {
+    const operation = unfinishedOperation(this.repository);
+    if (operation) return `a ${operation} is in progress; finish or abort it`;
+    return (await currentBranch(this.repository)) ? undefined : "HEAD is detached; switch to a branch";
+  }
+
+  /** Does the slow part of a commit for the files so far, so that other work can go on beside it. */
+  async stage(): Promise<string | undefined> {
+    const files = this.pending.filter((file) => !this.#staged.has(file));
+    const obstacle = await this.#obstacle();
+    if (obstacle) return obstacle;
+    for (const file of files) this.#staged.add(file);
+    await stage(this.repository, files);
+    return undefined;
+  }
+
+  async commit(message: string): Promise<CommitResult> {
+    if (this.pending.length === 0) return {};
+    const waiting = await this.stage();
+    if (waiting) return { waiting };
+    const commit = await commitStaged(this.repository, this.pending, message);
+    this.#journal.clear();
+    this.#staged.clear();
+    // A brain that is committed to after every session would otherwise pile up loose objects for good.
+    if (commit) await askGit(this.repository.root, ["gc", "--auto"], { config: ["gc.autoDetach=false"] });
+    return { commit };
+  }
+}
+
+async function scaffold(writer: Writer): Promise<void> {
+  const { dir } = writer.brain;
+  if (await askGit(dir, ["ls-tree", "--name-only", "HEAD", "config.yaml"])) return;
+  for (const [file, content] of Object.entries(SCAFFOLD)) {
+    const present = existsSync(join(dir, file)) ? readFileSync(join(dir, file), "utf8") : undefined;
+    if (present === undefined) writer.write(file, content);
+    else if (file === "config.yaml" || present.includes(content)) writer.include(file);
+    else writer.write(file, `${present}\n${content}`);
+  }
+}
+
+/** Runs `work` as the brain's only writer, creating the brain on first use. `work` commits what it writes. */
+export async function withWriter<Result>(
+  brain: Brain,
+  work: (writer: Writer) => Promise<Result>,
+  onWait?: () => void,
+): Promise<Result> {
+  await assertNotCode(brain.dir);
+  mkdirSync(brain.dir, { recursive: true });
+  const release = await lock(brain.dir, onWait);
+  try {
+    const catalog = new Catalog(brain.dir);
+    const repository = (await findRepository(brain.dir)) ?? (await createRepository(brain));
+    const writer = (await useDataBranch(repository, brain))
+      ? new Writer(openBrain(brain.dir), repository, new Catalog(brain.dir))
+      : new Writer(brain, repository, catalog);
+    await scaffold(writer);
+    return await work(writer);
+  } finally {
+    release();
+  }
+}
