@@ -10,6 +10,7 @@ export const LIMITS = {
   unmeasuredChars: 128 * 1024,
   nesting: 1000,
   valuesInLine: 500_000,
+  idChars: 1000,
   eventsInFile: 1_000_000,
   /** A file with no known record in this many lines is not a session. */
   linesToRecognise: 1000,

@@ -74,19 +74,19 @@ class FileReading {
   private addLine(line: Line): void {
     const { source, previous } = this;
     this.previous = line.bytes;
-    if (previous && line.bytes?.equals(previous)) return;
+    const repeated = previous !== undefined && line.bytes?.equals(previous) === true;
     source.line = line.number;
     const { records, problem } = parseLine(line);
     if (problem) source.report(problem);
     if (problem || records.length > 0) this.filledLines++;
-    for (const record of records) this.addRecord(record);
+    for (const record of records) this.addRecord(record, repeated);
     if (!this.reader && this.filledLines >= LIMITS.linesToRecognise) source.skipped = FOREIGN;
   }
 
-  private addRecord(record: Fields): void {
+  private addRecord(record: Fields, repeated: boolean): void {
     this.records++;
     this.reader ??= FORMATS.find((format) => format.recognises(record))?.open(this.source);
-    if (this.reader) this.reader.add(record);
+    if (this.reader) this.reader.add(record, repeated);
     else this.source.unknown(record.type);
   }
 }

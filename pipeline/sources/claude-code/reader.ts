@@ -26,7 +26,7 @@ class ClaudeReader implements Reader {
   /** By uuid, the line of the nearest message at or above that line in the tree. */
   private readonly positions = new Map<string, number | undefined>();
   private readonly summaries = new Map<string, string>();
-  private titles: { custom?: string; ai?: string } = {};
+  private readonly titles: { custom?: string; ai?: string } = {};
   private sessionId: string | undefined;
   private named = false;
   private version: string | undefined;
@@ -44,10 +44,10 @@ class ClaudeReader implements Reader {
     else if (record.type === "queue-operation") this.addQueued(record);
     else if (record.type === "custom-title") this.titles.custom = textOf(record.customTitle);
     else if (record.type === "ai-title") this.titles.ai = textOf(record.aiTitle);
-    else if (record.type === "summary") this.summaries.set(textOf(record.leafUuid) ?? "", textOf(record.summary) ?? "");
+    else if (record.type === "summary") this.addSummary(record);
     else if (!BOOKKEEPING.has(record.type)) {
       source.unknown(record.type);
-      const uuid = textOf(record.uuid);
+      const uuid = idOf(record.uuid);
       if (uuid && !this.positions.has(uuid)) this.positions.set(uuid, this.positionAbove(record));
     }
   }
@@ -70,7 +70,7 @@ class ClaudeReader implements Reader {
 
   private addEntry(record: Fields): void {
     const { source, positions } = this;
-    const uuid = textOf(record.uuid);
+    const uuid = idOf(record.uuid);
     const id = uuid ?? `${idOf(record.sessionId)} ${source.clock.now} ${source.line}`;
     const thread = this.threads.of(record, id);
     if (!uuid || !positions.has(uuid)) {
@@ -78,7 +78,7 @@ class ClaudeReader implements Reader {
       const speaks = record.type === "user" || record.type === "assistant" || record.subtype === "compact_boundary";
       if (uuid) positions.set(uuid, speaks ? source.line : from);
       this.noteSession(record, thread);
-      thread.out.entry = uuid && source.text.id(uuid);
+      thread.out.entry = uuid;
       this.dispatch({ record, id, from }, thread);
     }
     // Also for a repeated line, which may have the final count.
@@ -93,12 +93,12 @@ class ClaudeReader implements Reader {
     else if (record.type === "attachment") this.addAttachment(entry, thread);
     else if (fieldsOf(record.data).type === "agent_progress") {
       const copy = fieldsOf(fieldsOf(record.data).message);
-      if (copy.type === "assistant") thread.responses.add(copy, textOf(copy.uuid) ?? id, true);
+      if (copy.type === "assistant") thread.responses.add(copy, idOf(copy.uuid) ?? id, true);
     }
   }
 
   private positionAbove({ parentUuid }: Fields): number | undefined {
-    return parentUuid === null ? 0 : this.positions.get(textOf(parentUuid) ?? "");
+    return parentUuid === null ? 0 : this.positions.get(idOf(parentUuid) ?? "");
   }
 
   private noteSession(record: Fields, { out }: Thread): void {
@@ -129,6 +129,10 @@ class ClaudeReader implements Reader {
     const typed = (attachment.commandMode ?? "prompt") === "prompt";
     const said = userSaid(text, { ...attachment, isSidechain: record.isSidechain }, "steering");
     out.said(out.key(id), typed ? said : { form: "notice", text });
+  }
+
+  private addSummary({ leafUuid, summary }: Fields): void {
+    this.summaries.set(idOf(leafUuid) ?? "", this.source.text.label(textOf(summary) ?? ""));
   }
 
   private addQueued(record: Fields): void {

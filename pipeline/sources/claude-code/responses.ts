@@ -43,7 +43,7 @@ export class Responses {
     if (!isFields(message.usage) || message.model === SYNTHETIC) return;
     const usage = usageOf(message.usage, source.text.label(textOf(message.model) ?? "") || UNKNOWN_MODEL, source);
     if (relayed) usage.relayed = true;
-    const key = this.keyOf(idOf(message.id) ?? textOf(record.requestId), lineId, usage);
+    const key = this.keyOf(idOf(message.id) ?? idOf(record.requestId), lineId, usage);
     const known = this.byKey.get(key);
     if (!known) {
       const response = this.out.usage(key, usage);

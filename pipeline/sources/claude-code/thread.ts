@@ -7,7 +7,7 @@ import { requestOf } from "../transcript/tools.ts";
 import { type Said, Transcript } from "../transcript/transcript.ts";
 import { countOf } from "../transcript/usage.ts";
 import { contentText, inTag, startsWithAny } from "../transcript/wrappers.ts";
-import { shellOutput, userSaid } from "./prompts.ts";
+import { isCaveat, recapSummary, shellOutput, userSaid } from "./prompts.ts";
 import { Requests } from "./requests.ts";
 import { Responses, SYNTHETIC } from "./responses.ts";
 import { answersOf, refusalReason, toolOutcome } from "./results.ts";
@@ -69,7 +69,7 @@ export class Thread {
     else if (text.startsWith("<bash-input>")) this.startOwnCommand(id, inTag(text, "bash-input") ?? "");
     else if (startsWithAny(text, ["<bash-stdout>", "<bash-stderr>"])) {
       this.calls.finish(this.ownCommand, { text: shellOutput(text) });
-    } else if (text) {
+    } else if (text && !isCaveat(text)) {
       const said = userSaid(text, record);
       this.say(entry, results.length > 0 && said.form !== "interrupt" ? { form: "context", text } : said);
     }
@@ -91,6 +91,7 @@ export class Thread {
   private say({ id, from }: Entry, said: Said): void {
     // A refusal and the interruption that follows it are one act.
     if (said.form === "interrupt" && this.justStopped) return;
+    if (said.form === "prompt") this.justStopped = false;
     if (said.form === "prompt" && from !== undefined) {
       if (this.prompted.has(from)) this.out.mark("tree_jump", from);
       this.prompted.add(from);
@@ -114,7 +115,7 @@ export class Thread {
 
   /** The summary follows its boundary on a line of its own. Early releases wrote no boundary. */
   private recap(id: string, text: string): void {
-    const summary = text.startsWith("This session is being continued") ? text.slice(text.indexOf("\n") + 1) : text;
+    const summary = recapSummary(text);
     if (!this.unsummarised) this.out.compaction(this.out.key(id), summary);
     else {
       const summaryGenerated = this.out.source.text.clip(summary, ROOMS.summary);

@@ -1,4 +1,4 @@
-import { type Fields, idOf, textOf } from "../input/json.ts";
+import { type Fields, idOf } from "../input/json.ts";
 import type { Source } from "../transcript/source.ts";
 import { Thread } from "./thread.ts";
 
@@ -20,7 +20,7 @@ export class Threads {
     if (record.isSidechain !== true) return this.main;
     const agentId = idOf(record.agentId);
     if (agentId) return this.named(agentId);
-    const parent = textOf(record.parentUuid);
+    const parent = idOf(record.parentUuid);
     // A line whose parent is lost most likely belongs to the subagent that spoke last.
     const known = this.byLine.get(lineId) ?? (parent ? (this.byLine.get(parent) ?? this.latest) : undefined);
     this.latest = known ?? this.named(lineId);

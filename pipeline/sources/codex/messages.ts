@@ -23,8 +23,8 @@ const SUMMARY_PREFACE = "Another language model started to solve this problem";
 
 /** What was said in a Codex conversation, by the person, the model and other agents. */
 export class Messages {
-  /** A turn is running and has had its prompt, so a further one steers it. */
-  private answered = false;
+  /** A further prompt in a running turn that has had one steers it. */
+  private turnHasPrompt = false;
   private inTurn = false;
   private hasPromptEvents = false;
   private held: { text: string; line: number } | undefined;
@@ -42,7 +42,7 @@ export class Messages {
 
   setTurn(running: boolean): void {
     this.inTurn = running;
-    this.answered = false;
+    this.turnHasPrompt = false;
   }
 
   /** A `user_message` event or a UserMessage item: these hold prompts and nothing else. */
@@ -103,9 +103,9 @@ export class Messages {
 
   private prompt(whole: string, line: number): void {
     const { out } = this;
-    const text = after(whole, IDE_REQUEST) ?? whole;
-    const steering = this.inTurn && this.answered;
-    this.answered = true;
+    const text = (whole.trimStart().startsWith("#") ? after(whole, IDE_REQUEST) : undefined) ?? whole;
+    const steering = this.inTurn && this.turnHasPrompt;
+    this.turnHasPrompt = true;
     if (!steering) this.turnStarts.push(this.lastLine());
     const briefed = out.about.subagent !== undefined && !this.inheritance.active;
     const said = briefed

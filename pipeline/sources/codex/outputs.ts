@@ -5,6 +5,8 @@ import { SEAM, startsWithAny, textBlocks } from "../transcript/wrappers.ts";
 export interface Output extends Outcome {
   /** The id of the process or script, which is still running. */
   running?: string;
+  /** It is a script's, so an exit code is only what the script printed. */
+  scripted?: boolean;
 }
 
 const HEADER =
@@ -46,7 +48,7 @@ function headed(first: string, rest: string[]): Output {
     running: /^(?:Process running with session|Script running with cell) ID (\w+)/m.exec(header)?.[1],
   };
   if (!header.startsWith("Script ")) return output;
-  return { ...output, ...printedResults(parts), failed: header.startsWith("Script failed") };
+  return { ...output, ...printedResults(parts), scripted: true, failed: header.startsWith("Script failed") };
 }
 
 /** `Script completed` says nothing of the script's commands. Their exit codes show only if it printed them. */

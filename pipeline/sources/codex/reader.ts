@@ -33,7 +33,9 @@ class CodexReader implements Reader {
     this.messages = new Messages(this.out, this.keys, this.inheritance);
   }
 
-  add(record: Fields): void {
+  add(record: Fields, repeated: boolean): void {
+    // Before ordinals, nothing in a line tells a second writing from a second happening.
+    if (repeated) return;
     this.source.clock.advance(record.timestamp);
     if (isFields(record.payload)) this.addEnvelope(record, record.payload);
     else if (isBareHeader(record)) this.addMeta(record);

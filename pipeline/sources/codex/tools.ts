@@ -99,10 +99,10 @@ export class Tools {
   /** A FileChange item or a `patch_apply_end` event. */
   fileChange(item: Fields): void {
     const id = idOf(item.call_id) ?? idOf(item.id) ?? "";
-    const paths = Object.entries(fieldsOf(item.changes)).flatMap(([path, change]) => [
-      path,
-      ...[textOf(fieldsOf(change).move_path) ?? []].flat(),
-    ]);
+    const paths = Object.entries(fieldsOf(item.changes)).flatMap(([path, change]) => {
+      const moved = textOf(fieldsOf(change).move_path);
+      return moved ? [path, moved] : [path];
+    });
     const script = this.script?.call.payload.action === "edit" ? this.script.call : undefined;
     const call = this.calls.pending(id) ?? script;
     if (call) this.calls.setPaths(call, paths);
@@ -158,7 +158,8 @@ export class Tools {
       if (polled?.ended && output.exitCode) return passed;
       if (polled && output.exitCode !== undefined) polled.ended = true;
     }
-    return call === script?.call && script.failedInside && !output.stopped ? passed : output;
+    if (call === script?.call && script.failedInside && !output.stopped) return passed;
+    return output.scripted && this.itemised && !call.payload.command ? { ...output, exitCode: undefined } : output;
   }
 }
 

@@ -1,3 +1,4 @@
+import { contentHash } from "../../model/ids.ts";
 import { LIMITS } from "../limits.ts";
 
 /** A parsed object. Any field may be missing or of any type, so fields are read through the functions below. */
@@ -22,7 +23,9 @@ export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
+/** Ids are held until the file has been read, so an absurdly long one is replaced by its hash. */
 export function idOf(value: unknown): string | undefined {
+  if (typeof value === "string" && value.length > LIMITS.idChars) return contentHash(value);
   return typeof value === "number" ? String(value) : textOf(value);
 }
 

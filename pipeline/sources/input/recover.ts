@@ -1,4 +1,5 @@
-import { type Fields, isEscaped, isFields, parseUnmeasured, stringEnd } from "./json.ts";
+import { LIMITS } from "../limits.ts";
+import { type Fields, isEscaped, parseFields, stringEnd } from "./json.ts";
 
 export interface Recovery {
   records: Fields[];
@@ -52,16 +53,17 @@ export function recoverRecords(text: string): Recovery {
   for (;;) {
     while (start < end && isPadding(text.charCodeAt(start))) start++;
     const next = text[start] === "{" ? objectEnd(text, start) : undefined;
-    const record = next === undefined ? undefined : parseUnmeasured(text.slice(start, next));
-    if (next === undefined || !isFields(record)) break;
+    const record = next === undefined ? undefined : parseFields(text.slice(start, next));
+    if (next === undefined || !record) break;
     front.push(record);
     start = next;
   }
-  for (;;) {
+  // A torn string hides what follows it from the line's measure, so each record is measured and their sum is bounded.
+  while (back.length < 2 || text.length - end < LIMITS.unmeasuredChars) {
     while (start < end && isPadding(text.charCodeAt(end - 1))) end--;
     const next = start < end && text[end - 1] === "}" ? objectStart(text, end, start) : undefined;
-    const record = next === undefined ? undefined : parseUnmeasured(text.slice(next, end));
-    if (next === undefined || !isFields(record) || isInner(record, text[next - 1])) break;
+    const record = next === undefined ? undefined : parseFields(text.slice(next, end));
+    if (next === undefined || !record || isInner(record, text[next - 1])) break;
     back.push(record);
     end = next;
   }

@@ -45,7 +45,7 @@ export class PiSession {
     const timed = source.clock.advance(entry.timestamp) || source.clock.advance(fieldsOf(entry.message).timestamp);
     if (timed && source.clock.time >= (this.opened ?? 0)) this.endInheritance();
     const id = idOf(entry.id);
-    out.entry = id && source.text.id(id);
+    out.entry = id;
     this.entries.begin(entry, id !== undefined || !timed);
 
     const from = tree.from(entry);

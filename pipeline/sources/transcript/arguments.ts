@@ -40,8 +40,9 @@ export function cleanArguments(args: Fields, text: Cleaner): Record<string, unkn
       if (value === undefined || name === "__proto__") continue;
       if (left <= 0) return Object.fromEntries([...entries, ["…", "…"]]);
       // In `{name: "API_KEY", value: …}` it is the neighbour that says what the value is.
-      const meaning = name === "value" ? (textOf(fields.name) ?? textOf(fields.key) ?? name) : name;
-      entries.push([text.label(name), cleanValue(text.label(meaning), value, depth)]);
+      const label = text.label(name);
+      const meaning = name === "value" ? text.label(textOf(fields.name) ?? textOf(fields.key) ?? name) : label;
+      entries.push([label, cleanValue(meaning, value, depth)]);
     }
     return Object.fromEntries(entries);
   }

@@ -10,14 +10,14 @@ const CONTROLS = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f]/g;
 const COLOURS = /\x1b\[[0-9;]{0,64}[A-Za-z]/g;
 const OTHER_ESCAPES = /(?:\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\(B)){1,64}/g;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: see above
-const INLINE_DATA = /(?<=data:image\/[\w.+-]{1,20};base64,)[A-Za-z0-9+/=]+/g;
+const INLINE_DATA = /(data:image\/[\w.+-]{1,20};base64,)[A-Za-z0-9+/=]+/g;
 const CACHED_LABELS = 1000;
 
 /** Runs before redaction, since a colour code in the middle of a secret would hide it. */
 function withoutNoise(raw: string): string {
   let text = raw;
   if (text.search(CONTROLS) !== -1) text = text.replace(COLOURS, "").replace(OTHER_ESCAPES, "…").replace(CONTROLS, "");
-  if (text.includes(";base64,")) text = text.replace(INLINE_DATA, "…");
+  if (text.includes(";base64,")) text = text.replace(INLINE_DATA, "$1…");
   return withoutSpans(text, CONTEXT_BEGIN, CONTEXT_END, "drop");
 }
 
@@ -85,7 +85,7 @@ export class Cleaner {
 
   /** Two ids stay different even where cleaning takes their difference away. */
   id(text: string): string {
-    const id = detached(this.redactor.clip(withoutNoise(text), ROOMS.path));
+    const id = this.verbatim(text);
     return id === text ? id : `${id}-${contentHash(text).slice(0, 8)}`;
   }
 

@@ -5,7 +5,15 @@ const EARLIEST = Date.UTC(2000, 0);
 const LATEST = Date.UTC(2100, 0);
 const ISO = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?) ?(Z|[+-]\d\d:?\d\d)?$/i;
 
+/** What all three agents write, and `toISOString` too. Later days and hour 24 may roll over, so they go the long way. */
+const STORED_FORM = /^\d{4}-\d\d-(?:[01]\d|2[0-8])T(?:[01]\d|2[0-3]):\d\d:\d\d\.\d{3}Z$/;
+
+function isStoredForm(value: unknown): value is string {
+  return typeof value === "string" && STORED_FORM.test(value);
+}
+
 function parse(value: unknown): number {
+  if (isStoredForm(value)) return Date.parse(value);
   // Seconds and milliseconds cannot be confused within the years that are accepted.
   if (typeof value === "number") return Math.floor(value < LATEST / 1000 ? value * 1000 : value);
   const [, day, time, zone = "Z"] = (typeof value === "string" && ISO.exec(value)) || [];
@@ -37,7 +45,7 @@ export class Clock {
   set(value: unknown): boolean {
     const time = timeOf(value);
     if (time === undefined) return false;
-    if (time !== this.time) this.now = new Date(time).toISOString();
+    if (time !== this.time) this.now = isStoredForm(value) ? value : new Date(time).toISOString();
     this.time = time;
     this.first ??= this.now;
     return true;

@@ -21,7 +21,8 @@ export interface Format {
 }
 
 export interface Reader {
-  add(record: Fields): void;
+  /** `repeated` says that the line equals the one before it. */
+  add(record: Fields, repeated: boolean): void;
   finish(): Session[];
 }
 

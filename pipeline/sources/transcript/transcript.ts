@@ -75,7 +75,7 @@ export class Transcript {
     if (!this.claim(event.key)) return false;
     if (event.source === "agent" && event.event_type !== "user_message" && this.model) event.model = this.model;
     if (event.event_type !== "user_message" || event.source === "agent") this.conversed = true;
-    this.steps.push(this.entry === undefined ? { event } : { event, entry: this.entry });
+    this.steps.push(this.entry === undefined ? { event } : { event, entry: this.source.text.id(this.entry) });
     return true;
   }
 
