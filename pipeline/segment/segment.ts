@@ -1,4 +1,5 @@
 import type { ActivityEvent, ActivityLog } from "../model/activity.ts";
+import { isWork } from "../model/events.ts";
 import { stableId } from "../model/ids.ts";
 import type { NodeSource } from "../model/node.ts";
 import type { Mark, Session } from "../model/session.ts";
@@ -18,7 +19,7 @@ export interface Segment {
 
 /** Notices and context on their own are no stretch of work, so they join the one that follows. */
 function holdsWork({ log }: Segment): boolean {
-  return log.responses.length > 0 || log.events.some((event) => event.source !== "system");
+  return log.responses.length > 0 || log.events.some(isWork);
 }
 
 /** When the last thing in an event happened: a call may have run for a long time. */
@@ -82,7 +83,7 @@ export function segmentSession(session: Session): Segment[] {
       segment.span.end_entry_id = step.entry ?? segment.span.end_entry_id;
     } else segment.log.responses.push(step.response);
     // Context injected on resuming arrives just before the prompt; it must not hide the pause or count as work.
-    if (event?.source === "system") continue;
+    if (event && !isWork(event)) continue;
     const end = event ? endOf(event) : timestamp;
     if (end > segment.endedAt) segment.endedAt = end;
     activeAt = segment.endedAt;

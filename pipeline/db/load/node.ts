@@ -1,7 +1,7 @@
 import type { Pricer } from "../../insights/prices.ts";
 import type { ActivityEvent, ActivityLog } from "../../model/activity.ts";
 import { splitCjk } from "../../model/cjk.ts";
-import { isTyped } from "../../model/events.ts";
+import { isTyped, isWork } from "../../model/events.ts";
 import type { BrainNode } from "../../model/node.ts";
 import { oneLine } from "../../model/words.ts";
 import type { Db } from "../connection.ts";
@@ -77,8 +77,8 @@ function insertVersion(db: Db, { file, node }: NodeFile): void {
 
 /** A fork that does not mark where its copy ends was analyzed whole. It is shown from where its own work begins. */
 function startAtOwnWork(db: Db, node: BrainNode, all: ActivityEvent[], own: ActivityEvent[]): string {
-  const [first, prompt] = [own.find(({ source }) => source !== "system"), own.find(isTyped)];
-  if (!first || first === all.find(({ source }) => source !== "system")) return titleOf(node);
+  const [first, prompt] = [own.find(isWork), own.find(isTyped)];
+  if (!first || first === all.find(isWork)) return titleOf(node);
   const retitle = prompt && prompt !== all.find(isTyped) && !node.metadata.analyzed_by;
   const title = retitle ? oneLine(prompt.payload.text, TITLE_LENGTH) : titleOf(node);
   const minutes = (Date.parse(node.metadata.ended_at ?? first.timestamp) - Date.parse(first.timestamp)) / 60_000;

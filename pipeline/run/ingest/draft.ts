@@ -1,7 +1,7 @@
 import { type NodeFacts, withAnalysis } from "../../analyze/analyzer.ts";
 import { rulesAnalyzer } from "../../analyze/rules/index.ts";
 import type { ActivityLog, ModelResponse } from "../../model/activity.ts";
-import { tokensOf } from "../../model/events.ts";
+import { isWork, tokensOf } from "../../model/events.ts";
 import { FORMAT, READER_VERSION } from "../../model/format.ts";
 import type { BrainNode, ModelUse } from "../../model/node.ts";
 import { ownName, type Place } from "../../model/project.ts";
@@ -48,7 +48,7 @@ function modelsUsed({ responses }: ActivityLog): ModelUse[] {
 }
 
 function minutesOf({ log, startedAt, endedAt }: Segment): number {
-  const start = log.events.find(({ source }) => source !== "system")?.timestamp ?? startedAt;
+  const start = log.events.find(isWork)?.timestamp ?? startedAt;
   return Math.max(0, Math.round((Date.parse(endedAt) - Date.parse(start)) / 60_000));
 }
 

@@ -1,0 +1,43 @@
+// Installs the package as users do, outside the checkout, and runs it there: from a tarball and from a git URL.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { PACKAGE_ROOT } from "../pipeline/model/package.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "pi-brain package "));
+
+function npm(cwd: string, ...args: string[]): string {
+  return execFileSync("npm", [...args, "--loglevel=error"], { cwd, encoding: "utf8", stdio: ["ignore", "pipe", 2] });
+}
+
+function tryOut(name: string, command: string): void {
+  const home = mkdtempSync(join(scratch, "home-"));
+  const env = { PATH: process.env.PATH, HOME: home };
+  const run = (...args: string[]): string => execFileSync(command, args, { cwd: home, env, encoding: "utf8" });
+  const ingested = JSON.parse(run("ingest", join(PACKAGE_ROOT, "examples/sessions"), "--workers", "2", "--json"));
+  assert.equal(ingested.brain, join(home, ".pi-brain"));
+  assert.ok(ingested.new_nodes > 0);
+  assert.deepEqual([...ingested.failed, ...ingested.problems], []);
+  const { out } = JSON.parse(run("build", "--json"));
+  assert.match(readFileSync(join(out, "index.html"), "utf8"), /<main/);
+  run("init", "--github", "--brain", join(home, "team"));
+  assert.ok(existsSync(join(home, "team/.github/workflows")));
+  console.log(`${name}: ingested ${ingested.new_nodes} nodes and built the site`);
+}
+
+try {
+  const tarball = npm(PACKAGE_ROOT, "pack", "--pack-destination", scratch).trim().split("\n").at(-1) ?? "";
+  npm(scratch, "install", "--global", "--prefix", join(scratch, "global"), join(scratch, tarball));
+  tryOut("From a tarball, installed globally", join(scratch, "global/bin/pi-brain"));
+
+  const project = join(scratch, "project");
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), "{}");
+  npm(project, "install", `git+${pathToFileURL(PACKAGE_ROOT)}`);
+  tryOut("From the last commit by git URL, installed in a project", join(project, "node_modules/.bin/pi-brain"));
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

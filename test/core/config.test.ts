@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadConfig } from "../../pipeline/model/config/load.ts";
+import { ConfigSchema } from "../../pipeline/model/config/schema.ts";
+import { CONFIG_TEMPLATE } from "../../pipeline/model/config/template.ts";
+import { put, scratch } from "../support/scratch.ts";
+
+const load = (content: string | Buffer) => loadConfig(put(join(scratch(), "config.yaml"), content));
+
+test("no file, an empty file, an empty section and the template all mean the defaults", () => {
+  const defaults = ConfigSchema.parse({});
+  expect(loadConfig(join(scratch(), "config.yaml"))).toEqual(defaults);
+  for (const text of ["", "projects:\n  # exclude: [x]\n", CONFIG_TEMPLATE]) expect(load(text)).toEqual(defaults);
+});
+
+test("the template shows every section, and is valid with all its lines switched on", () => {
+  const switchedOn = CONFIG_TEMPLATE.replace(/^# /gm, "");
+  expect(load(switchedOn).timezone).toBe("Europe/Berlin");
+  for (const key of Object.keys(ConfigSchema.shape)) expect(switchedOn).toMatch(new RegExp(`^${key}:`, "m"));
+});
+
+test.each([
+  ["format: 1\nprojects:\n  exlude: [x]\n", "config.yaml:3: projects.exlude: unknown key"],
+  ["\n\ntimezone: Mars/Olympus\n", "config.yaml:3: timezone: must be a time zone"],
+  ["redact:\n  patterns:\n    - ok\n    - '('\n", "config.yaml:4: redact.patterns.1: must be a regular expression"],
+  ["prices:\n  m:\n    input: 1,5\n    output: 2\n", "config.yaml:3: prices.m.input:"],
+  ["projects:\n  exclude:\n    - ~\n", "config.yaml:3: projects.exclude.0:"],
+  ["site:\n\ttitle: x\n", "config.yaml:2: not valid YAML"],
+  ["timezone: UTC\ntimezone: UTC\n", "config.yaml:2: not valid YAML"],
+  ["format: 2\nnovelty: true\n", "from a newer release"],
+])("%j is refused by key and line", (text, message) => expect(() => load(text)).toThrow(message));
+
+test("a file saved on Windows reads the same, and one in a legacy encoding is refused", () => {
+  const text = "\uFEFFsite:\r\n  title: Büro\r\n";
+  expect(load(text).site.title).toBe("Büro");
+  expect(load(Buffer.from(text, "utf16le")).site.title).toBe("Büro");
+  expect(() => load(Buffer.from(text.slice(1), "latin1"))).toThrow("save it as UTF-8");
+});
