@@ -3,6 +3,7 @@ import { dirname, join, sep } from "node:path";
 import { BrainError } from "../model/errors.ts";
 import type { BrainNode } from "../model/node.ts";
 import type { RecordKind } from "../model/record.ts";
+import { finishAdvance } from "./advance.ts";
 import { type Brain, openBrain } from "./brain.ts";
 import { scratchFolder } from "./cache.ts";
 import { Catalog } from "./catalog.ts";
@@ -33,7 +34,7 @@ export interface CommitResult {
 
 /** The one way to change a brain's tracked files. It exists only while the lock is held: see `withWriter`. */
 export class Writer {
-  readonly brain: Brain;
+  brain: Brain;
   readonly repository: Repository;
   #catalog: Catalog | undefined;
   readonly #journal: Journal;
@@ -52,8 +53,9 @@ export class Writer {
     return this.#catalog;
   }
 
-  /** Call after node files or tombstones changed other than by `addNode`, as in a merge. */
+  /** Call after the config, node files or tombstones changed other than by `addNode`, as in a merge. */
   rescan(): void {
+    this.brain = openBrain(this.brain.dir);
     this.#catalog = undefined;
   }
 
@@ -163,9 +165,11 @@ export async function withWriter<Result>(
   try {
     const catalog = new Catalog(brain.dir);
     const repository = (await findRepository(brain.dir)) ?? (await createRepository(brain));
-    const writer = (await useDataBranch(repository, brain))
-      ? new Writer(openBrain(brain.dir), repository, new Catalog(brain.dir))
-      : new Writer(brain, repository, catalog);
+    const advanced = await finishAdvance(repository);
+    const writer =
+      (await useDataBranch(repository, brain)) || advanced
+        ? new Writer(openBrain(brain.dir), repository, new Catalog(brain.dir))
+        : new Writer(brain, repository, catalog);
     await scaffold(writer);
     return await work(writer);
   } finally {
