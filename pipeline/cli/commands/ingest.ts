@@ -6,6 +6,7 @@ import { parseCount, parseShard } from "../arguments.ts";
 import { closingLines, sayProblems } from "../closing.ts";
 import { invocation, withExamples } from "../invocation.ts";
 import type { Output } from "../output.ts";
+import { pushAfter } from "../push.ts";
 
 interface Options {
   dryRun?: boolean;
@@ -62,9 +63,11 @@ export function define(command: Command): void {
     .option("--shard <I/N>", "do only part I of N", parseShard)
     .option("--workers <n>", "the number of threads (default: one for each core)", parseCount)
     .action(async (paths: string[], options: Options) => {
-      const { brain, output, context } = invocation(command);
+      const invoked = invocation(command);
+      const { brain, output, context } = invoked;
       const result = await ingest(brain, { paths, ...options }, context);
-      output.result(result, summarize(output, result));
+      if (options.push && !options.dryRun) await pushAfter(invoked, result, (final) => summarize(output, final));
+      else output.result(result, summarize(output, result));
       const passedOver = result.skipped.length + result.bad_lines.length + result.problems.length;
       if (result.failed.length > 0 || (options.strict && passedOver > 0)) process.exitCode = 1;
     });

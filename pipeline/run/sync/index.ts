@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { BrainError, messageOf } from "../../model/errors.ts";
+import type { Brain } from "../../store/brain.ts";
+import { GitError } from "../../store/git.ts";
+import { currentBranch, headCommit, unfinishedOperation } from "../../store/repository.ts";
+import type { Writer } from "../../store/writer.ts";
+import { changeBrain, refresh, type Settled, settle } from "../change.ts";
+import type { RunContext } from "../context.ts";
+import { recordVerdicts } from "../review/verdicts.ts";
+import { type Integrated, integrate, type Link } from "./integrate.ts";
+import type { Preference } from "./merge-text.ts";
+import { assertNoCode, countUnpushed } from "./outgoing.ts";
+import { PUBLIC_WARNING, Remote } from "./remote.ts";
+
+/** Each lost race is another machine's win, so this many machines can push at the same moment. */
+const ATTEMPTS = 25;
+
+export interface SyncOptions {
+  prefer?: Preference | undefined;
+  /** False to fetch and integrate only. */
+  push?: boolean | undefined;
+}
+
+export interface SyncResult extends Settled, Integrated {
+  branch: string;
+  /** The remote's address, without credentials. */
+  url: string;
+  /** Commits that the remote did not have. */
+  pushed: number;
+}
+
+async function linkOf({ brain, repository }: Writer): Promise<Link> {
+  const remote = await Remote.of(repository, brain);
+  const operation = unfinishedOperation(repository);
+  const branch = await currentBranch(repository);
+  if (branch && !operation) return { repository, remote, branch };
+  throw new BrainError(
+    `${repository.root} ${operation ? `is in the middle of a ${operation}` : "is on no branch"}, so nothing was fetched or pushed.`,
+    `${operation ? "Finish or abort it" : "Switch to the data branch"}, and run "pi-brain sync" again.`,
+  );
+}
+
+/** Brings the remote's commit in, with all that follows from it. */
+async function receive(writer: Writer, link: Link, tip: string, options: SyncOptions): Promise<Integrated> {
+  const integrated = await integrate(link, (await headCommit(link.repository)) ?? "", tip, options.prefer);
+  if (integrated.received > 0) writer.rescan();
+  return integrated;
+}
+
+/** As `sync`, for a caller that holds the lock. Whatever the writer has pending is committed first. */
+export async function syncWith(writer: Writer, context: RunContext, options: SyncOptions = {}): Promise<SyncResult> {
+  await writer.commit("Update the brain");
+  const link = await linkOf(writer);
+  const { repository, remote, branch } = link;
+  const total = { received: 0, renumbered: 0, dropped: 0, pushed: 0 };
+  let tip = await remote.fetch(branch);
+
+  for (let attempt = 1; ; attempt++) {
+    if (tip) {
+      const integrated = await receive(writer, link, tip, options);
+      for (const key of ["received", "renumbered", "dropped"] as const) total[key] += integrated[key];
+    }
+    await refresh(writer, context);
+    await recordVerdicts(writer, context);
+    await writer.commit("Record the verdicts on lessons");
+
+    const head = (await headCommit(repository)) ?? "";
+    if (head === tip || options.push === false) break;
+    await assertNoCode(link, tip);
+    const commits = await countUnpushed(link, tip);
+    if (!tip && attempt === 1) context.say(`First push of ${branch} to ${remote.url}. ${PUBLIC_WARNING}`);
+    try {
+      await remote.push(head, branch);
+      total.pushed = commits;
+      break;
+    } catch (error) {
+      if (!(error instanceof GitError) || attempt === ATTEMPTS) throw error;
+      await sleep(Math.random() * Math.min(50 * 2 ** attempt, 5000));
+      const before = tip;
+      tip = await remote.fetch(branch);
+      // The winner of a race may still hold the remote's lock; any other refusal would only be repeated.
+      if (tip === before && !(attempt < 4 && /cannot lock ref|failed to update ref/.test(messageOf(error))))
+        throw error;
+    }
+  }
+  return { ...(await settle(writer, context, "Update the brain")), ...total, branch, url: remote.url };
+}
+
+/** Fetches the data branch, integrates it and pushes, again if another machine was faster. It never forces. */
+export function sync(brain: Brain, context: RunContext, options: SyncOptions = {}): Promise<SyncResult> {
+  return changeBrain(brain, context, (writer) => syncWith(writer, context, options));
+}

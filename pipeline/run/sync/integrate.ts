@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { BrainError } from "../../model/errors.ts";
+import { advance } from "../../store/advance.ts";
+import { commitTree, treeWith } from "../../store/commit.ts";
+import { askGit } from "../../store/git.ts";
+import type { Repository } from "../../store/repository.ts";
+import { differences, indexEntries, readTree } from "../../store/trees.ts";
+import { assertKnownFormats, assertUsableConfig } from "./incoming.ts";
+import { mergeTrees } from "./merge.ts";
+import type { Preference } from "./merge-text.ts";
+import type { Remote } from "./remote.ts";
+
+/** The two ends of a sync. */
+export interface Link {
+  repository: Repository;
+  remote: Remote;
+  branch: string;
+}
+
+export interface Integrated {
+  /** Files that were added, changed or removed here. */
+  received: number;
+  renumbered: number;
+  dropped: number;
+}
+
+/** A shallow clone may lack the commit where two histories meet; only the whole history shows that there is none. */
+async function mergeBase(
+  { repository: { root }, remote, branch }: Link,
+  ours: string,
+  theirs: string,
+): Promise<string | undefined> {
+  for (const deeper of ["--deepen=100", "--unshallow"]) {
+    const base = await askGit(root, ["merge-base", ours, theirs]);
+    if (base || (await askGit(root, ["rev-parse", "--is-shallow-repository"])) !== "true") return base;
+    await remote.fetch(branch, deeper);
+  }
+  return askGit(root, ["merge-base", ours, theirs]);
+}
+
+/** Makes the remote's commit part of the current branch: wholly, or else not at all. */
+export async function integrate(link: Link, head: string, tip: string, prefer?: Preference): Promise<Integrated> {
+  const { repository } = link;
+  const from = `${link.remote.name}/${link.branch}`;
+  const common = head === tip ? tip : await mergeBase(link, head, tip);
+  if (common === tip) return { received: 0, renumbered: 0, dropped: 0 };
+
+  const [base, ours, theirs] = await Promise.all([
+    readTree(repository, common),
+    readTree(repository, head),
+    readTree(repository, tip),
+  ]);
+  if (
+    !common &&
+    !theirs.has(`${repository.prefix}config.yaml`) &&
+    [...theirs.keys()].some((path) => !/^(?:\.|readme|licen[cs]e)/i.test(path))
+  ) {
+    throw new BrainError(
+      `${from} (${link.remote.url}) holds other work and no brain, so nothing was pushed.`,
+      'Give the brain a repository of its own with "pi-brain init --remote URL".',
+    );
+  }
+  await assertKnownFormats(repository, ours, theirs, from);
+  const { tree, conflicts, ...counts } = await mergeTrees(repository, { base, ours, theirs }, prefer);
+  if (conflicts.length > 0) {
+    throw new BrainError(
+      `You and ${from} changed the same part of:\n${conflicts.map((path) => `  ${join(repository.root, path)}`).join("\n")}`,
+      `Nothing was changed. "git diff HEAD ${from} -- FILE" shows both. Make them agree and commit, or run "pi-brain sync --prefer local" or "--prefer remote"; the other text stays in git's history.`,
+    );
+  }
+  await assertUsableConfig(repository, ours, tree, from);
+
+  let next = tip;
+  if (common !== head) {
+    const merged = await treeWith(repository, tip, indexEntries(differences(theirs, tree), theirs, tree));
+    next = await commitTree(repository, merged, [head, tip], `Merge ${from}`);
+  }
+  await advance(repository, head, next);
+  return { received: differences(ours, tree).length, ...counts };
+}

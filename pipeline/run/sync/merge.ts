@@ -1,0 +1,83 @@
+import { posix } from "node:path";
+import { ancestors } from "../../model/project.ts";
+import type { Repository } from "../../store/repository.ts";
+import { differences, objectOf, putTexts, readTexts, type Tree } from "../../store/trees.ts";
+import { mergeText, type Preference, type Sides } from "./merge-text.ts";
+import { parseNode, renumber, versionOf } from "./versions.ts";
+
+export interface Merged {
+  tree: Tree;
+  /** Files that only a person can settle. */
+  conflicts: string[];
+  /** Our node versions that got another number, and those that said the same as the remote's. */
+  renumbered: number;
+  dropped: number;
+}
+
+/** Written from the nodes, which both sides keep; so the copy that was published first can stand. */
+const GENERATED = /^(?:reports\/[\d-]+\.md$|projects\/.+\/episodes\/|activity\/|records\/)/;
+
+function put(tree: Tree, path: string, entry: string | undefined): void {
+  if (entry) tree.set(path, entry);
+  else tree.delete(path);
+}
+
+/** One side may have redacted or forgotten a log while the other made a new version from it. Cleaning follows later. */
+async function keepNeededLogs(repository: Repository, { base }: Sides, tree: Tree): Promise<void> {
+  const { prefix } = repository;
+  const changed = differences(base, tree);
+  if (!changed.some((path) => path.startsWith(`${prefix}activity/`) && !tree.has(path))) return;
+  for await (const [, text] of readTexts(
+    repository,
+    tree,
+    changed.filter((path) => versionOf(path, prefix)),
+  )) {
+    const log = prefix + parseNode(text)?.source.activity;
+    if (!tree.has(log)) put(tree, log, base.get(log));
+  }
+}
+
+/**
+ * A three-way merge of whole files, made without touching the work tree. Git's own merge would take a node's next
+ * version for a renamed file, and could not move a version that both sides wrote.
+ */
+export async function mergeTrees(repository: Repository, sides: Sides, prefer?: Preference): Promise<Merged> {
+  const { prefix } = repository;
+  const { base, ours, theirs } = sides;
+  const tree = new Map(theirs);
+  const ourChanges = differences(base, ours).filter((path) => ours.get(path) !== theirs.get(path));
+  const clashes = (path: string): boolean => base.get(path) !== theirs.get(path);
+
+  const idOf = (path: string): string | undefined => (ours.has(path) ? versionOf(path, prefix)?.id : undefined);
+  const ids = new Set(
+    ourChanges.filter((path) => clashes(path) && theirs.has(path)).flatMap((path) => idOf(path) ?? []),
+  );
+  const contested = ourChanges.filter((path) => ids.has(idOf(path) ?? "") && (clashes(path) || !base.has(path)));
+  const { vacated, texts } = await renumber(repository, sides, contested);
+  const counts = { renumbered: texts.size, dropped: vacated.length - texts.size };
+
+  const conflicts: string[] = [];
+  const moved = new Set(vacated);
+  for (const path of ourChanges.filter((path) => !moved.has(path))) {
+    const file = path.startsWith(prefix) ? path.slice(prefix.length) : "";
+    const [mine, other] = [ours.get(path), theirs.get(path)];
+    const byMachine = GENERATED.test(file) || /^(?:nodes|sessions)\//.test(file);
+    if (!clashes(path)) put(tree, path, mine);
+    else if (byMachine && !(mine && other)) put(tree, path, mine ?? other);
+    else if (mine && file.startsWith("sessions/")) {
+      // Two machines of one name collected the same session. Ingest makes one of the two copies.
+      tree.set(posix.join(posix.dirname(path), objectOf(mine).slice(0, 8), posix.basename(path)), mine);
+    } else if (!GENERATED.test(file)) {
+      const text = await mergeText(repository, sides, path, prefer);
+      if (text !== undefined) texts.set(path, text);
+      else if (prefer) put(tree, path, prefer === "local" ? mine : other);
+      else conflicts.push(path);
+    }
+  }
+  await putTexts(repository, tree, texts);
+  await keepNeededLogs(repository, sides, tree);
+  // One side's file where the other has a folder.
+  const folders = new Set([...new Set([...tree.keys()].map(posix.dirname))].flatMap(ancestors));
+  conflicts.push(...[...folders].filter((folder) => tree.has(folder)));
+  return { tree, conflicts, ...counts };
+}

@@ -1,0 +1,140 @@
+import { posix } from "node:path";
+import { keepModelAnalysis } from "../../analyze/carry.ts";
+import { isCall } from "../../model/events.ts";
+import { stableId } from "../../model/ids.ts";
+import { type BrainNode, NodeSchema } from "../../model/node.ts";
+import { compareSnapshots } from "../../model/session.ts";
+import { decodeLog } from "../../store/activity.ts";
+import { nodeFile, nodeText } from "../../store/nodes.ts";
+import type { Repository } from "../../store/repository.ts";
+import { readText, readTexts, type Tree } from "../../store/trees.ts";
+
+export interface Renumbering {
+  /** Our node files that must not stay where they are. */
+  vacated: string[];
+  /** Their new places and texts. A version that says the same as one of theirs has none. */
+  texts: Map<string, string>;
+}
+
+/** The id and number in the name of a node file. */
+export function versionOf(path: string, prefix: string): { id: string; version: number } | undefined {
+  const [, id, version] = /^(.+)-v(\d+)\.json$/.exec(posix.basename(path)) ?? [];
+  return id && path.startsWith(`${prefix}nodes/`) ? { id, version: Number(version) } : undefined;
+}
+
+export function parseNode(text: string): BrainNode | undefined {
+  try {
+    return NodeSchema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a version says, without who wrote it down, where and when. */
+export function substance(node: BrainNode): string {
+  return JSON.stringify(
+    {
+      ...node,
+      version: 0,
+      previous_versions: [],
+      source: { ...node.source, computer: "", session_file: "" },
+      metadata: { ...node.metadata, analyzed_at: "" },
+    },
+    (key, value) => (key === "computer" ? undefined : value),
+  );
+}
+
+function current(versions: readonly BrainNode[]): BrainNode | undefined {
+  return versions
+    .toSorted((a, b) => compareSnapshots(a.source.snapshot, b.source.snapshot) || a.version - b.version)
+    .at(-1);
+}
+
+/** Whether each of two versions holds work that the other lacks: one session, continued on two machines. */
+async function wentApart(repository: Repository, logs: Tree, a: BrainNode, b: BrainNode): Promise<boolean> {
+  if (a.source.activity === b.source.activity || a.source.reader_version !== b.source.reader_version) return false;
+  const workOf = async ({ source: { activity = "" } }: BrainNode): Promise<Set<string>> => {
+    const log = decodeLog(
+      activity,
+      Buffer.from((await readText(repository, logs, repository.prefix + activity)) ?? ""),
+    );
+    const { events = [], responses = [] } = "value" in log ? log.value : {};
+    return new Set([...events.filter(isCall).map(({ key }) => key), ...responses.map(({ response }) => response)]);
+  };
+  const [first, second] = await Promise.all([workOf(a), workOf(b)]);
+  return [...first].some((key) => !second.has(key)) && [...second].some((key) => !first.has(key));
+}
+
+/**
+ * Finds new places for our versions of the nodes that both sides wrote to. The remote's files never move.
+ * `contested` are our new or changed files of those nodes; all of them move, so that they keep their order.
+ */
+export async function renumber(
+  repository: Repository,
+  { ours, theirs }: { ours: Tree; theirs: Tree },
+  contested: readonly string[],
+): Promise<Renumbering> {
+  const { prefix } = repository;
+  const result: Renumbering = { vacated: [], texts: new Map() };
+  const both = new Map([...theirs, ...ours]);
+  const idOf = (path: string): string => versionOf(path, prefix)?.id ?? "";
+  const theirFiles = Map.groupBy(theirs.keys(), idOf);
+  const ourFiles = Map.groupBy(ours.keys(), idOf);
+  const moving = new Set(contested);
+  const placed = new Map<string, BrainNode[]>();
+
+  async function load(ids: readonly string[]): Promise<void> {
+    const fresh = [...new Set(ids)].filter((id) => !placed.has(id));
+    for (const id of fresh) placed.set(id, []);
+    for await (const [path, text] of readTexts(
+      repository,
+      theirs,
+      fresh.flatMap((id) => theirFiles.get(id) ?? []),
+    )) {
+      const node = parseNode(text);
+      if (node) placed.get(idOf(path))?.push(node);
+    }
+  }
+
+  function nextVersion(id: string): number {
+    const staying = [...(theirFiles.get(id) ?? []), ...(ourFiles.get(id) ?? []).filter((path) => !moving.has(path))];
+    const taken = [...staying.map((path) => versionOf(path, prefix)), ...(placed.get(id) ?? [])];
+    return Math.max(0, ...taken.map((entry) => entry?.version ?? 0)) + 1;
+  }
+
+  async function place(node: BrainNode): Promise<void> {
+    await load([node.id]);
+    const versions = placed.get(node.id) ?? [];
+    if (versions.some((other) => substance(other) === substance(node))) return;
+    const latest = current(versions);
+    // The same id that one machine would have given it, had it seen both files.
+    if (latest && (await wentApart(repository, both, latest, node)))
+      return place({ ...node, id: stableId(node.id, "diverged") });
+    const outranks =
+      latest && !node.metadata.analyzed_by && compareSnapshots(node.source.snapshot, latest.source.snapshot) >= 0;
+    const moved = {
+      ...(outranks ? keepModelAnalysis(latest, node) : node),
+      version: nextVersion(node.id),
+      previous_versions: versions
+        .map(({ version }) => version)
+        .sort((a, b) => a - b)
+        .map((version) => `${node.id}-v${version}`),
+    };
+    versions.push(moved);
+    result.texts.set(prefix + nodeFile(moved), nodeText(moved));
+  }
+
+  await load(contested.map(idOf));
+  const inOrder = contested.toSorted(
+    (a, b) => (versionOf(a, prefix)?.version ?? 0) - (versionOf(b, prefix)?.version ?? 0),
+  );
+  for await (const [path, text] of readTexts(repository, ours, inOrder)) {
+    const node = parseNode(text);
+    // A file that is no valid node is somebody's edit, and is merged as text.
+    if (node) {
+      result.vacated.push(path);
+      await place(node);
+    } else moving.delete(path);
+  }
+  return result;
+}
