@@ -1,0 +1,16 @@
+import { defineConfig } from "astro/config";
+
+// "pi-brain build" runs Astro in a work folder and sets the variables; see pipeline/run/site/.
+export default defineConfig({
+  srcDir: "./site",
+  publicDir: "./site/public",
+  // Astro empties its output folder. In a checkout, dist/ holds the compiled pipeline.
+  outDir: "./.astro/site",
+  base: process.env.PI_BRAIN_SITE_BASE ?? "/",
+  trailingSlash: "always",
+  // The content security policy allows no inline script or style, and Jekyll would hide a folder named _astro.
+  build: { assets: "assets", inlineStylesheets: "never" },
+  markdown: { syntaxHighlight: false },
+  devToolbar: { enabled: false },
+  vite: { build: { assetsInlineLimit: 0 }, worker: { format: "es" } },
+});

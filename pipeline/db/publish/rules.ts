@@ -1,0 +1,81 @@
+import type { Edition } from "./edition.ts";
+
+/**
+ * How one column is published: the SQL for its value in an edition, given the column's name.
+ * The row is `t`. The functions that the SQL calls are in functions.ts.
+ */
+export type Rule = (column: string, edition: Edition) => string;
+
+function below(reduced: Rule): Rule {
+  return (column, edition) => (edition.level === "everything" ? column : reduced(column, edition));
+}
+
+function inSummaries(reduced: Rule): Rule {
+  return below((column, edition) => (edition.level === "summaries" ? reduced(column, edition) : "NULL"));
+}
+
+/** SQLite lets any column hold text, so even numbers and times are checked. */
+export const number: Rule = below((column) => `iif(typeof(${column}) IN ('integer', 'real'), ${column}, NULL)`);
+
+export const time: Rule = below((column) => `iif(${column} GLOB '*[^0-9TZ:.+ -]*', NULL, ${column})`);
+
+/** An id. One that a person may have chosen is replaced by its hash. */
+export const key: Rule = below((column) => `opaque(${column})`);
+
+/** A word of a closed list. Any other becomes "other". */
+export function oneOf(words: readonly string[]): Rule {
+  const list = words.map((word) => `'${word}'`).join(", ");
+  return below((column) => `iif(${column} IS NULL OR ${column} IN (${list}), ${column}, 'other')`);
+}
+
+/** The name of a project, model or tool: see names.ts. */
+export function nameOf(kind: "project" | "model" | "tool"): Rule {
+  return below((column) => `public_name('${kind}', ${column})`);
+}
+
+/** Anything that may be a prompt, a quote, a command or a path. */
+export const text: Rule = below(() => "NULL");
+
+/** A short name that no session's text went into, such as a machine's. */
+export const label: Rule = inSummaries((column) => `without_paths(${column})`);
+
+/** Text of an analysis. The rules copy from the session, so only a model's own words can stand in a summary. */
+export function retold(nodeId: string, condition = "1"): Rule {
+  const byModel = `(SELECT analyzed_by FROM brain.nodes WHERE id = ${nodeId}) IS NOT NULL`;
+  return inSummaries((column) => `iif(${byModel} AND ${condition}, own_words(${column}), NULL)`);
+}
+
+/** The text of a card that a person has accepted. */
+export const reviewed: Rule = inSummaries((column) => `iif(t.status = 'accepted', reviewed_words(${column}), NULL)`);
+
+/** For a value that any node of the brain may have gone into. */
+export function unlessNarrowed(rule: Rule): Rule {
+  return (column, edition) => (edition.narrowed ? "NULL" : rule(column, edition));
+}
+
+/** A total over many nodes. It is counted again from the published ones, in recount.ts. */
+export const recounted: Rule = () => "NULL";
+
+export interface TablePolicy {
+  /** The SQL condition for the rows that are published. `chosen` holds the ids of the chosen nodes. */
+  rows(edition: Edition): string;
+  /** Null for a column that is never published. One that is not named here is not published either. */
+  columns: Record<string, Rule | null>;
+}
+
+export function ofChosenNodes({ narrowed }: Edition): string {
+  return narrowed ? "t.node_id IN chosen" : "1";
+}
+
+export function onlyInEverything(rows: TablePolicy["rows"]): TablePolicy["rows"] {
+  return (edition) => (edition.level === "everything" ? rows(edition) : "0");
+}
+
+export function ofWholeBrain({ narrowed }: Edition): string {
+  return narrowed ? "0" : "1";
+}
+
+/** The same rule for several columns. */
+export function each(rule: Rule | null, names: string): Record<string, Rule | null> {
+  return Object.fromEntries(names.split(" ").map((name) => [name, rule]));
+}

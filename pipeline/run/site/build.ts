@@ -1,0 +1,103 @@
+import { rmSync, statSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Db, databaseFile } from "../../db/connection.ts";
+import { type Edition, SLIM_DATABASE } from "../../db/publish/edition.ts";
+import { publishDatabase } from "../../db/publish/index.ts";
+import { slimDatabase } from "../../db/publish/slim.ts";
+import type { PublishLevel } from "../../model/config/site.ts";
+import type { Brain } from "../../store/brain.ts";
+import { listFiles } from "../../store/files.ts";
+import { lock } from "../../store/lock.ts";
+import type { RunContext } from "../context.ts";
+import { ensureDatabase } from "../database.ts";
+import { runAstro } from "./astro.ts";
+import { normalizeBase } from "./base.ts";
+import { installSite, mergeInto } from "./install.ts";
+import { trimLogs, type WrittenLog, writeLogs } from "./logs.ts";
+import { readMarker } from "./marker.ts";
+import { furnishWorkshop, openWorkshop } from "./workshop.ts";
+
+export interface BuildOptions {
+  out?: string | undefined;
+  base?: string | undefined;
+  publish?: PublishLevel | undefined;
+  project?: string | readonly string[] | undefined;
+  agent?: string | readonly string[] | undefined;
+  /** In place of the config's `site.max_megabytes`. */
+  maxBytes?: number | undefined;
+}
+
+export interface BuiltSite {
+  out: string;
+  base: string;
+  publish: PublishLevel;
+  nodes: number;
+  pages: number;
+  bytes: number;
+  maxBytes: number;
+  /** The oldest activity logs, which did not fit. */
+  logsLeftOut: number;
+}
+
+export function defaultSiteFolder({ dir }: Brain): string {
+  return join(dir, "_site");
+}
+
+function filesOf(site: string): { files: string[]; bytes: number } {
+  const files = listFiles(site, ".").map((file) => file.slice("./".length));
+  return { files, bytes: files.reduce((sum, file) => sum + statSync(join(site, file)).size, 0) };
+}
+
+/** The files that need no template. They are written while Astro renders the pages. */
+async function writeData(database: string, folder: string, maxBytes: number): Promise<WrittenLog[]> {
+  const db = new Db(database, { readOnly: true });
+  try {
+    const logs = writeLogs(db, folder, maxBytes);
+    writeFileSync(join(folder, SLIM_DATABASE), slimDatabase(database));
+    return logs;
+  } finally {
+    db.close();
+  }
+}
+
+/** Builds the site in a work folder, from a published copy of brain.db, and only then replaces the one in `out`. */
+export async function buildSite(brain: Brain, options: BuildOptions, context: RunContext): Promise<BuiltSite> {
+  const { site, timezone, projects: named } = brain.config;
+  const out = resolve(options.out ?? defaultSiteFolder(brain));
+  const base = normalizeBase(options.base ?? site.url ?? "/");
+  const level = options.publish ?? site.publish ?? "everything";
+  const maxBytes = options.maxBytes ?? site.max_megabytes * 1e6;
+  const [projects, agents] = [[options.project ?? []].flat(), [options.agent ?? []].flat()];
+  const scope = { narrowed: projects.length + agents.length > 0, byAgent: agents.length > 0 };
+  const builtAt = context.now().toISOString();
+  const edition: Edition = { level, ...scope, title: site.title, url: site.url, base, timezone, builtAt };
+  readMarker(out);
+  await ensureDatabase(brain, context);
+
+  const work = openWorkshop();
+  try {
+    const [database, pages, data] = [join(work, "published.db"), join(work, ".astro", "site"), join(work, "direct")];
+    const publication = { edition, projects, agents, aliases: Object.keys(named.aliases), home: context.home };
+    const nodes = publishDatabase(databaseFile(brain.dir), database, publication);
+    furnishWorkshop(work);
+    const jobs = [runAstro({ work, database, base, env: context.env }), writeData(database, data, maxBytes)] as const;
+    // Astro must have ended before its folder goes, also when the other job fails.
+    await Promise.allSettled(jobs);
+    const [, logs] = await Promise.all(jobs);
+    mergeInto(data, pages);
+
+    const whole = filesOf(pages);
+    const logsLeftOut = trimLogs(pages, logs, whole.bytes - maxBytes);
+    const { files, bytes } = logsLeftOut > 0 ? filesOf(pages) : whole;
+    const release = await lock(join(brain.dir, ".cache", "site"));
+    try {
+      installSite(pages, files, out, base);
+    } finally {
+      release();
+    }
+    const count = files.filter((file) => file.endsWith(".html")).length;
+    return { out, base, publish: level, nodes, pages: count, bytes, maxBytes, logsLeftOut };
+  } finally {
+    rmSync(work, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,20 @@
+import { dayOf } from "../../pipeline/model/time.ts";
+import { clock, longDay } from "../view/format.ts";
+import { edition } from "./db.ts";
+
+/** YYYY-MM-DD in the config's time zone. A day stays as it is, and anything but a time gives "". */
+export function day(time: string | null): string {
+  if (time === null || Number.isNaN(Date.parse(time))) return "";
+  return time.length === 10 ? time : dayOf(time, edition.timezone);
+}
+
+/** "2 Mar 2026". */
+export function date(time: string | null): string {
+  const found = day(time);
+  return found && longDay(found);
+}
+
+/** "2 Mar 2026, 09:05". */
+export function moment(time: string): string {
+  return `${date(time)}, ${clock(time, edition.timezone).slice(0, 5)}`;
+}
