@@ -43,6 +43,7 @@ describe("secrets in context", () => {
     ["db:\n  password: §\n  port: 5432", "swordfish"],
     ["Server=db;Password=§;Encrypt=yes", "Tr0ub4dor"],
     ["postgres://app:§@db.example.com:5432/shop", "s3cr%40t!"],
+    ["パスワードは§です", "hunter2"],
     ["The password is §.", "hunter2"],
     ["log in with password § please", "Tr0ub4dor&3"],
   ])("only the value goes from %j", (template, value) => {
@@ -71,6 +72,10 @@ test.each([
   "connect(user=user, password=password)",
   "login({ password: newPassword, token: accessToken2 })",
   "token: string",
+  "if sig == signal.SIGTERM:",
+  "def login(user, passwd=None):",
+  "user_pass = '%s:%s' % pair",
+  "token = refreshedOAuthAccessTokenForHTTPClient",
   "password: Optional[str] = None",
   "password: z.string().min(8),",
   'getpass("Password: ") + suffix("x")',

@@ -2,7 +2,7 @@
 export const SAMPLE = 200;
 
 const VARIABLE =
-  /^\\?(?:\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]{2,})*|\d|env:\w+)(?:$|[\s/:"'\\])|\{\{|[#%]\{|<%|%\(?\w+[%)]s?$|%[sdvq]$|\{[\w.[\]'"()]*\}$|<[\w .:/|-]*>|<[a-z]+$|__[A-Z_]+__$)/;
+  /^\\?(?:\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]{2,})*|\d|env:\w+)(?:$|[\s/:"'\\])|\{\{|[#%]\{|<%|%\(?\w+[%)]s?$|(?:%[sdvq]\W?)+$|\{[\w.[\]'"()]*\}$|<[\w .:/|-]*>|<[a-z]+$|__[A-Z_]+__$)/;
 const BLANKED =
   /^(?:[\w-]{0,16}(?:\*{3,}|x{6,}|X{6,}|[_-](?:xxx|XXX)|•{3,}|\.{3}|…)[\w-]{0,4}|x+|X+|[\W_]{1,5}|(.)\1+)$/;
 const INSTRUCTION =
@@ -34,8 +34,9 @@ export function looksRandom(value: string): boolean {
   const pieces = value.slice(0, SAMPLE).match(PIECE) ?? [];
   const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
   if (length < 8) return false;
-  const inWords = pieces.filter(isWord).reduce((sum, piece) => sum + piece.length, 0);
-  return inWords < length * 0.6 || (pieces.length > 4 && length / pieces.length < 3);
+  const mixedCase = /[a-z]/.test(value);
+  const inWords = pieces.reduce((sum, piece) => sum + (isWord(piece, mixedCase) ? piece.length : 0), 0);
+  return inWords < length * 0.7 || (pieces.length > 4 && length / pieces.length < 3);
 }
 
 /** As `looksRandom`, but a long unbroken run with digits inside it counts too, since chance can spell words. */
@@ -43,9 +44,14 @@ export function looksGenerated(value: string): boolean {
   return looksRandom(value) || (/[A-Za-z\d]{18}/.test(value) && /\d[A-Za-z]{1,20}\d/.test(value));
 }
 
-function isWord(piece: string): boolean {
-  if (piece.length < 3) return /^(?:id|to|of|is|in|on|by|my|db|ui)$/i.test(piece);
-  return piece.length < 20 && /[aeiouy]/i.test(piece) && !/[^aeiouy]{5}/i.test(piece);
+/** Letters that English and code seldom put together. */
+const UNSPOKEN = /[^aeiouy]{5}|q[^ul]|j[^aeious]|[vz][^aeiouyz]|[^aeiounlr][xz]|[^aeiounbd]j|[^aeiounlrd]v|uu|ii|yy/i;
+
+function isWord(piece: string, mixedCase: boolean): boolean {
+  if (/^(?:id|to|of|is|in|on|by|my|db|ui|js|ts|jwt|http|https|html|xml|sql|ssh|ssl|url|api|json|aws)$/i.test(piece))
+    return true;
+  if (piece.length < 3 || piece.length >= 20 || (mixedCase && piece === piece.toUpperCase())) return false;
+  return /[aeiouy]/i.test(piece) && !UNSPOKEN.test(piece);
 }
 
 // An escape such as \n, \u000a or %20, or a colour code written out, ends in a letter or digit yet starts a new word.

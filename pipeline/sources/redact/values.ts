@@ -6,9 +6,9 @@ import { type Range, readAt } from "./spans.ts";
 export type Form = "quoted" | "shell" | "bare";
 
 const COMMON_WORDS =
-  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|string|str|number|int|bool|boolean|any|unknown|bytes|text|object|varchar|required|optional|empty|unset|set|missing|include|omit|same-origin|inherit|await|new|not|write|read|value|password|passwd|secret|token|pass|pwd|key)[.!?]?$/i;
+  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|string|str|number|int|bool|boolean|any|unknown|bytes|text|object|varchar|required|optional|empty|unset|set|missing|include|omit|same-origin|inherit|await|new|not|write|read|value|password|passwd|secret|token|pass|pwd|key)[.!?):]{0,2}$|^0x[\da-f]{1,4}$/i;
 const CODE =
-  /^(?:[!&*(@:]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)#?[A-Za-z_$][\w$]*)+(?:$|[!?]$|[([<,;)])|[!&*]{0,2}[A-Za-z_$][\w$]*!?(?:\((?:$|[\w$.{[(,=)]*$|\))|\[[\w.\]]*$|<[A-Za-z][\w<>[\],]*$)|[([{](?:$|[a-z_.,()[\]{}]+$)|\/[\^(\\[])/;
+  /^(?:[!&*(@:]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)#?[A-Za-z_$][\w$]*)+(?:$|[!?:]$|[([<,;)])|[!&*]{0,2}[A-Za-z_$][\w$]*!?(?:\((?:$|[\w$.{[(,=)]*$|\))|\[[\w.\]]*$|<[A-Za-z][\w<>[\],]*$)|[([{](?:$|[a-z_.,()[\]{}]+$)|\/[\^(\\[])/;
 const NAMES_A_SECRET = /pass|pwd|secret|token|key|credential/i;
 
 /** Whether the value of a name with this sense is a secret. */
@@ -47,8 +47,8 @@ function isOpaque(value: string): boolean {
 
 const OPENING = /(?:[bfru]|@|\$)?(?:"""|'''|\\{0,7}["'`])|[“‘「]/y;
 const CLOSING: Record<string, string> = { "“": "”", "‘": "’", "「": "」" };
-// An escaped line break ends a word, as does a quote that closes an enclosing string.
-const WORD_END = /[\s…，。、]|\\{1,4}[nr"]|["'`](?![\w!@#%^*+=~-])|<\/|\[redacted:/g;
+// An escaped line break ends a word, as do Japanese grammar and a quote that closes an enclosing string.
+const WORD_END = /[\s…，。、ぁ-ん]|\\{1,4}[nr"]|["'`](?![\w!@#%^*+=~-])|<\/|\)\]\(|\[redacted:/g;
 const NEXT_FIELD = /[&;,][ ]?[A-Za-z_][\w.-]{0,30}[=:]|&&|[&;,]$/;
 
 export interface Value extends Range {
