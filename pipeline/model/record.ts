@@ -16,6 +16,8 @@ const TombstoneSchema = z.object({
   sessions: z.array(z.string()).optional(),
   /** Folders and remotes, as `placeHash` gives them, so that a forgotten project's name is not kept. */
   places: z.array(z.string()).optional(),
+  /** The keys of the forgotten events and responses, by which their copies in forks are known. */
+  keys: z.array(z.string()).optional(),
 });
 
 export type Tombstone = z.infer<typeof TombstoneSchema>;

@@ -11,7 +11,7 @@ import { type CatalogEntry, catalogEntry } from "./catalog-entry.ts";
 import { listFiles, stampOf } from "./files.ts";
 import { readNode } from "./nodes.ts";
 import { readRecords } from "./records.ts";
-import { type Forgettable, forgottenBy } from "./tombstones.ts";
+import { type Forgettable, forgottenBy, forgottenKeysOf } from "./tombstones.ts";
 
 const CACHE = "catalog";
 
@@ -25,6 +25,7 @@ export class Catalog {
   /** Files that could not be loaded. */
   readonly problems: Problem[];
   readonly isForgotten: (node: Forgettable) => boolean;
+  readonly forgottenKeys: ReadonlySet<string>;
   readonly #dir: string;
   readonly #setting = `${FORMAT} ${packageVersion()}`;
   readonly #versions = new Map<string, CatalogEntry[]>();
@@ -38,6 +39,7 @@ export class Catalog {
     const tombstones = readRecords(dir, TOMBSTONE);
     this.problems = tombstones.problems;
     this.isForgotten = forgottenBy(tombstones.records);
+    this.forgottenKeys = forgottenKeysOf(tombstones.records);
     const cached = (useCache && readCache<CatalogEntry[]>(dir, CACHE, this.#setting)) || [];
     const known = new Map(cached.map((entry) => [entry.file, entry]));
     for (const file of listFiles(dir, "nodes", ".json")) {

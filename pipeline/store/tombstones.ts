@@ -3,6 +3,16 @@ import { placeHash, type Tombstone } from "../model/record.ts";
 
 export type Forgettable = Place & { id: string; session?: string | undefined };
 
+/** What the brain was told to forget. */
+export interface Forgotten {
+  isForgotten(node: Forgettable): boolean;
+  forgottenKeys: ReadonlySet<string>;
+}
+
+export function forgottenKeysOf(tombstones: readonly Tombstone[]): Set<string> {
+  return new Set(tombstones.flatMap((tombstone) => tombstone.keys ?? []));
+}
+
 /** A test for whether any tombstone covers a node: by its id, its session, its remote or a folder above it. */
 export function forgottenBy(tombstones: readonly Tombstone[]): (node: Forgettable) => boolean {
   const nodes = new Set(tombstones.flatMap((tombstone) => tombstone.nodes ?? []));

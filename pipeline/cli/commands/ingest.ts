@@ -27,7 +27,7 @@ function filesLine({ files, skipped, bad_lines, failed }: IngestResult): string 
   return `${[`Read ${plural(files.read, "file")}`, ...others.filter(Boolean)].join("; ")}.`;
 }
 
-function secretsLine({ secrets }: IngestResult): string {
+export function secretsLine({ secrets }: Pick<IngestResult, "secrets">): string {
   const kinds = Object.entries(secrets).sort(([, a], [, b]) => b - a);
   const total = kinds.reduce((sum, [, count]) => sum + count, 0);
   const detail = kinds.map(([kind, count]) => `${count} ${kind}`).join(", ");

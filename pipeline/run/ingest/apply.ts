@@ -10,6 +10,7 @@ import { nodeFile, readNode } from "../../store/nodes.ts";
 import type { Writer } from "../../store/writer.ts";
 import type { Draft } from "./draft.ts";
 import { reconcile } from "./reconcile.ts";
+import { withoutKeys } from "./without-keys.ts";
 
 /** Where drafts go: into the brain, or for a dry run only into memory. */
 export interface Destination {
@@ -75,9 +76,9 @@ function succeed(dir: string, previous: CatalogEntry | undefined, next: BrainNod
 /** Stores what is new in one thread's drafts. */
 export function applyThread(destination: Destination, all: readonly Draft[]): Applied {
   const { dir, catalog, unwritten } = destination;
-  const wanted = all.filter(
-    ({ node: { id, source } }) => !catalog.isForgotten({ ...source, id, session: source.session_id }),
-  );
+  const wanted = all
+    .filter(({ node: { id, source } }) => !catalog.isForgotten({ ...source, id, session: source.session_id }))
+    .flatMap((draft) => withoutKeys(draft, catalog.forgottenKeys) ?? []);
   const drafts = wanted.filter(({ log }) => log.length <= MAX_LOG_BYTES);
   const { agent = "", thread } = drafts[0]?.node.source ?? {};
   const { writes, kept } = reconcile(drafts, {

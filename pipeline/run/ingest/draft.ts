@@ -47,7 +47,7 @@ function modelsUsed({ responses }: ActivityLog): ModelUse[] {
   }));
 }
 
-function minutesOf({ log, startedAt, endedAt }: Segment): number {
+function minutesOf({ log, startedAt, endedAt }: Pick<Segment, "log" | "startedAt" | "endedAt">): number {
   const start = log.events.find(isWork)?.timestamp ?? startedAt;
   return Math.max(0, Math.round((Date.parse(endedAt) - Date.parse(start)) / 60_000));
 }
@@ -92,6 +92,31 @@ export function draftNode(segment: Segment, origin: Origin): Draft {
       ended_at: segment.endedAt,
       analyzed_at: origin.now,
       analyzer_version: rulesAnalyzer.version,
+    },
+  };
+  return { node: withAnalysis(facts, rulesAnalyzer.analyze({ log, source: facts.source })), log: bytes };
+}
+
+/** The node as it would have been drafted from this log. Nothing of its former analysis is kept. */
+export function redraft(node: BrainNode, log: ActivityLog): Draft {
+  const { format, id, version, previous_versions, supersedes, metadata } = node;
+  const { file, bytes } = encodeLog(id, metadata.timestamp, log);
+  const facts: NodeFacts = {
+    ...{ format, id, version, previous_versions, supersedes },
+    source: { ...node.source, activity: file },
+    classification: { project: node.classification.project },
+    model_observations: { models_used: modelsUsed(log) },
+    metadata: {
+      ...metadata,
+      tokens_used: sum(log.responses, tokensOf),
+      cost: statedCost(log.responses),
+      duration_minutes: minutesOf({
+        log,
+        startedAt: metadata.timestamp,
+        endedAt: metadata.ended_at ?? metadata.timestamp,
+      }),
+      analyzer_version: rulesAnalyzer.version,
+      analyzed_by: undefined,
     },
   };
   return { node: withAnalysis(facts, rulesAnalyzer.analyze({ log, source: facts.source })), log: bytes };

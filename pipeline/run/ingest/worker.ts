@@ -5,6 +5,7 @@ import { isIncluded } from "../../model/project.ts";
 import { segmentSession } from "../../segment/segment.ts";
 import { readSessionFile } from "../../sources/read.ts";
 import { createRedactor } from "../../sources/redact/index.ts";
+import { readOrigin } from "../../sources/slim/origin.ts";
 import { observePlace } from "../../store/observe-place.ts";
 import { type Draft, draftNode } from "./draft.ts";
 
@@ -27,15 +28,23 @@ export interface FileResult {
 }
 
 /** Reads, redacts, segments and analyzes one file. It touches nothing in the brain. */
-export default async function processFile({ path, config, home, computer, now }: FileTask): Promise<FileResult> {
+export default async function processFile(task: FileTask): Promise<FileResult> {
+  const { path, config, now } = task;
+  // A collected copy is read as the machine that collected it would have read the original.
+  const origin = readOrigin(path);
+  const { home = task.home, computer } = origin ?? task;
   const redactor = createRedactor(config.redact);
   const read = await readSessionFile(path, { redactor, memoryTools: config.activity.memory_tools, home });
   const { snapshot, problems } = read;
-  const placed = read.sessions.map((session) => ({ session, place: observePlace(session.cwd, session.remote, home) }));
+  const placed = read.sessions.map((session) => ({
+    session,
+    place:
+      origin?.places.find(({ thread }) => thread === session.thread) ?? observePlace(session.cwd, session.remote, home),
+  }));
   const included = placed.filter(({ place }) => isIncluded(place, config.projects, home));
   if (included.length < placed.length) return { threads: [], excluded: true, problems: [], secrets: {} };
 
-  const sessionFile = redactor.redact(storedPath(path, home));
+  const sessionFile = redactor.redact(origin?.session_file ?? storedPath(path, home));
   const threads = included
     .map(({ session, place }) =>
       segmentSession(session).map((segment) =>

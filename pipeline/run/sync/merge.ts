@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { ancestors } from "../../model/project.ts";
+import { copyOf, originFile } from "../../sources/slim/origin.ts";
 import type { Repository } from "../../store/repository.ts";
 import { differences, objectOf, putTexts, readTexts, type Tree } from "../../store/trees.ts";
 import { mergeText, type Preference, type Sides } from "./merge-text.ts";
@@ -66,7 +67,9 @@ export async function mergeTrees(repository: Repository, sides: Sides, prefer?: 
     else if (byMachine && !(mine && other)) put(tree, path, mine ?? other);
     else if (mine && file.startsWith("sessions/")) {
       // Two machines of one name collected the same session. Ingest makes one of the two copies.
-      tree.set(posix.join(posix.dirname(path), objectOf(mine).slice(0, 8), posix.basename(path)), mine);
+      const copy = copyOf(path);
+      const folder = posix.join(posix.dirname(copy), objectOf(ours.get(copy) ?? mine).slice(0, 8));
+      for (const part of [copy, originFile(copy)]) put(tree, posix.join(folder, posix.basename(part)), ours.get(part));
     } else if (!GENERATED.test(file)) {
       const text = await mergeText(repository, sides, path, prefer);
       if (text !== undefined) texts.set(path, text);
