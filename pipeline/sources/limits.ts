@@ -14,6 +14,8 @@ export const LIMITS = {
   eventsInFile: 1_000_000,
   /** A file with no known record in this many lines is not a session. */
   linesToRecognise: 1000,
+  /** A line that fails to parse costs as much as a hundred good ones. */
+  unreadableLines: 10_000,
   problemsInFile: 20,
   pathsInCall: 100,
   planSteps: 100,

@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { codeOf, messageOf, type Problem } from "../model/errors.ts";
+import { messageOf, type Problem } from "../model/errors.ts";
 import type { Session, Snapshot } from "../model/session.ts";
 import { claudeCode } from "./claude-code/reader.ts";
 import { codex } from "./codex/reader.ts";
@@ -7,6 +7,7 @@ import { readBytes } from "./input/bytes.ts";
 import type { Fields } from "./input/json.ts";
 import { type Line, LineSplitter } from "./input/lines.ts";
 import { parseLine } from "./input/records.ts";
+import { DamagedArchive } from "./input/zstd.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 import { pi } from "./pi/reader.ts";
 import { NO_TIME } from "./transcript/clock.ts";
@@ -33,6 +34,8 @@ class FileReading {
   private previous: Buffer | undefined;
   private records = 0;
   private filledLines = 0;
+  private unreadableLines = 0;
+  private size = 0;
 
   constructor(source: Source) {
     this.source = source;
@@ -41,18 +44,13 @@ class FileReading {
   async readAll(): Promise<void> {
     const { source } = this;
     const splitter = new LineSplitter();
-    let size = 0;
     for await (const chunk of readBytes(source.path)) {
       for (const line of splitter.split(chunk)) {
         this.addLine(line);
-        if (source.skipped) return;
+        if (source.skipped || this.stopsAtLimit()) return;
       }
-      size += chunk.length;
-      if (size > LIMITS.fileBytes || source.events > LIMITS.eventsInFile) {
-        const limit = size > LIMITS.fileBytes ? megabytes(LIMITS.fileBytes) : `${LIMITS.eventsInFile} events`;
-        source.problems.inFile(`the file holds over ${limit} and was read up to line ${source.line}; split it there`);
-        return;
-      }
+      this.size += chunk.length;
+      if (this.stopsAtLimit()) return;
     }
     const last = splitter.end();
     if (last) this.addLine(last);
@@ -71,6 +69,16 @@ class FileReading {
     return sessions.length > 0 ? result : { ...result, skipped: "no conversation in it" };
   }
 
+  private stopsAtLimit(): boolean {
+    const { events, line, problems } = this.source;
+    const limit =
+      (this.size > LIMITS.fileBytes && megabytes(LIMITS.fileBytes)) ||
+      (events > LIMITS.eventsInFile && `${LIMITS.eventsInFile} events`) ||
+      (this.unreadableLines > LIMITS.unreadableLines && `${LIMITS.unreadableLines} unreadable lines`);
+    if (limit) problems.inFile(`the file holds over ${limit} and was read up to line ${line}; split or repair it`);
+    return limit !== false;
+  }
+
   private addLine(line: Line): void {
     const { source, previous } = this;
     this.previous = line.bytes;
@@ -78,6 +86,7 @@ class FileReading {
     source.line = line.number;
     const { records, problem } = parseLine(line);
     if (problem) source.report(problem);
+    if (problem && records.length === 0) this.unreadableLines++;
     if (problem || records.length > 0) this.filledLines++;
     for (const record of records) this.addRecord(record, repeated);
     if (!this.reader && this.filledLines >= LIMITS.linesToRecognise) source.skipped = FOREIGN;
@@ -100,9 +109,9 @@ export async function readSessionFile(path: string, options: ReadOptions): Promi
     if ((await stat(path)).isFile()) await reading.readAll();
     else source.skipped = "unreadable: not a regular file";
   } catch (error) {
-    const damaged = /^Z(?:STD)?_/.test(codeOf(error) ?? "");
-    if (damaged && source.line > 0) source.report("the archive is damaged after this line; what came before was read");
-    else source.skipped = `unreadable: ${messageOf(error)}`;
+    if (!(error instanceof DamagedArchive)) source.skipped = `unreadable: ${messageOf(error)}`;
+    else if (source.line === 0) source.skipped = "unreadable: the archive is damaged or cut short";
+    else source.problems.inFile(`the archive is damaged or cut short, and was read up to line ${source.line}`);
   }
   return reading.result();
 }

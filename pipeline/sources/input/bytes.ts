@@ -1,8 +1,7 @@
 import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
+import { isZstd, unpack } from "./zstd.ts";
 
 const CHUNK_BYTES = 512 * 1024;
-const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 
 type Chunks = AsyncIterable<Buffer>;
 
@@ -22,12 +21,6 @@ async function* convert(chunks: Chunks, choose: (start: Buffer, all: Chunks) => 
   }
 }
 
-async function* unpack(chunks: Chunks): AsyncGenerator<Buffer> {
-  const { createZstdDecompress } = await import("node:zlib");
-  // A failure reaches the loop that reads the stream, so the callback has nothing to do.
-  yield* pipeline(chunks, createZstdDecompress({ chunkSize: CHUNK_BYTES }), (): void => {});
-}
-
 /** JSON opens with two ASCII characters, so UTF-16 shows even without a byte-order mark. */
 function utf16Of([a, b, c, d]: Buffer): string | undefined {
   if ((a === 0xff && b === 0xfe && c) || (a && b === 0 && c && d === 0)) return "utf-16le";
@@ -43,7 +36,7 @@ async function* transcode(chunks: Chunks, encoding: string): AsyncGenerator<Buff
 /** A file's content as UTF-8. Zstandard and UTF-16 are told by their first bytes, not by the file's name. */
 export function readBytes(path: string): Chunks {
   const stored = createReadStream(path, { highWaterMark: CHUNK_BYTES });
-  const plain = convert(stored, (start, all) => (start.subarray(0, 4).equals(ZSTD_MAGIC) ? unpack(all) : all));
+  const plain = convert(stored, (start, all) => (isZstd(start) ? unpack(path, CHUNK_BYTES) : all));
   return convert(plain, (start, all) => {
     const encoding = utf16Of(start);
     return encoding ? transcode(all, encoding) : all;

@@ -61,7 +61,13 @@ export class CodexSession extends SessionBuilder {
     };
     if (this.paginated) {
       const response_id = this.nextId("resp_");
-      this.entry("token_usage_record", { turn_id: this.turn, response_id, model: this.model, usage: last });
+      this.entry("token_usage_record", {
+        turn_id: this.turn,
+        response_id,
+        model: this.model,
+        usage: last,
+        thread_token_usage: this.total,
+      });
     }
     return this.event("token_count", { info: { total_token_usage: this.total, last_token_usage: last } });
   }
