@@ -1,4 +1,4 @@
--- Lessons merged into cards, their review, and whether they helped.
+-- Lessons merged into cards, and their review.
 
 CREATE TABLE cards (
   id TEXT PRIMARY KEY,
@@ -15,7 +15,8 @@ CREATE TABLE cards (
   pattern_id TEXT, -- in failure_patterns
   first_seen TEXT,
   last_seen TEXT,
-  accepted_at TEXT
+  accepted_at TEXT, -- NULL until a command that writes has recorded the verdict
+  subject_seen TEXT -- the subject as the card's file names it: for a project, a remote or a folder
 );
 
 CREATE TABLE card_lessons (
@@ -23,6 +24,7 @@ CREATE TABLE card_lessons (
   lesson_id TEXT NOT NULL REFERENCES lessons(id) ON DELETE CASCADE,
   PRIMARY KEY (lesson_id, card_id)
 );
+CREATE INDEX idx_card_lessons_card ON card_lessons(card_id);
 
 CREATE TABLE card_history (
   card_id TEXT NOT NULL,
@@ -30,3 +32,4 @@ CREATE TABLE card_history (
   event TEXT NOT NULL, -- proposed, accepted, edited, rejected, retired, resolved
   note TEXT
 );
+CREATE INDEX idx_card_history_card ON card_history(card_id);

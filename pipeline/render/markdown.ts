@@ -11,6 +11,7 @@ const JOINER = "\u2060";
 /** The character that makes a mention, an issue reference, an address or an emoji. */
 const TRIGGER = /@(?=\S)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.)|\/(?=(?:issues|pull)\/\d)/gi;
 const MARKUP = /[\\`*[\]<>&|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#(?!\u2060)/gu;
+const FILE_MARKUP = /[\\`*[<]|&(?=#?\w{1,32};)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 const BLOCK_START = /^(?:[-+=]|\d{1,9}[.)](?= |$))/;
 
 /** A squash merge can make a pull request's body a commit message, where even code closes an issue. */
@@ -94,4 +95,18 @@ export function table(header: readonly string[], rows: readonly (readonly (strin
   const rule = header.map((_, at) => (rows.some((row) => typeof row[at] === "number") ? "--:" : "---"));
   const shown = (value: string | number): string => (typeof value === "number" ? value.toLocaleString("en-US") : value);
   return [header, rule, ...rows].map((row) => `| ${row.map(shown).join(" | ")} |`).join("\n");
+}
+
+/**
+ * Text for a Markdown file that people edit and pi-brain reads back with `fromSource`. It gets backslashes only:
+ * in a file, a mention or a reference does nothing.
+ */
+export function toSource(text: string): string {
+  const parts = flat(text).split(CODE_SPAN);
+  const source = parts.map((part, at) => (at % 2 === 0 ? part.replace(FILE_MARKUP, "\\$&") : `\`${part}\``));
+  return notABlock(source.join("").replace(/^[#>~]/, "\\$&"));
+}
+
+export function fromSource(source: string): string {
+  return source.replace(/\\([!-/:-@[-`{-~])|`[^`]{1,500}`/g, (whole, character?: string) => character ?? whole);
 }

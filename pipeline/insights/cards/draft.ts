@@ -1,0 +1,59 @@
+import type { Anchor, Quote, Scope } from "../../model/card.ts";
+import { oneLine } from "../../model/words.ts";
+import { printable } from "../../render/terminal.ts";
+import { anchorOf } from "./anchors.ts";
+import { bestFirst, type Sighting } from "./support.ts";
+
+const MAX_TEXT = 500;
+const MAX_QUOTE = 300;
+const MAX_QUOTES = 3;
+const MAX_ANCHORS = 12;
+
+/** A card as its lessons would have it. */
+export interface Draft {
+  id: string;
+  scope: Scope;
+  text: string;
+  details: string;
+  evidence: Quote[];
+  anchors: Anchor[];
+}
+
+/** On one line, and without the invisible characters in which an instruction could pass a reviewer unseen. */
+export function cardText(text: string): string {
+  return printable(oneLine(text.replace(/[^\P{Cf}\u200c\u200d]/gu, ""), MAX_TEXT));
+}
+
+function clipped(quote: string): string {
+  return quote.length <= MAX_QUOTE ? quote : `${quote.slice(0, MAX_QUOTE).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** The best lesson of each session comes before any session's second. */
+function acrossSessions(sightings: readonly Sighting[]): Sighting[] {
+  const sessions = [...Map.groupBy(bestFirst(sightings), ({ session }) => session).values()];
+  return [...sessions.flatMap((own) => own.slice(0, 1)), ...sessions.flatMap((own) => own.slice(1))];
+}
+
+/** The best evidence, verbatim: that of the best lesson, then what other sessions add to it. */
+export function quotesOf(sightings: readonly Sighting[]): Quote[] {
+  const quotes = new Map<string, Quote>();
+  for (const [rank, { node, evidence }] of acrossSessions(sightings).slice(0, MAX_ANCHORS).entries()) {
+    for (const { quote, line } of evidence.slice(0, rank === 0 ? MAX_QUOTES : 1)) {
+      if (!quotes.has(quote)) quotes.set(quote, { quote: clipped(quote), node, line: line ?? undefined });
+    }
+  }
+  return [...quotes.values()].slice(0, MAX_QUOTES);
+}
+
+export function anchorsFor(sightings: readonly Sighting[]): Anchor[] {
+  return acrossSessions(sightings)
+    .slice(0, MAX_ANCHORS)
+    .flatMap(({ evidence }) => evidence.slice(0, MAX_QUOTES))
+    .flatMap(({ key, quote }) => (key === null ? [] : [anchorOf(key, quote)]));
+}
+
+export function draftCard(id: string, scope: Scope, sightings: readonly Sighting[]): Draft {
+  const [best] = bestFirst(sightings);
+  const [text, details] = [cardText(best?.text ?? ""), cardText(best?.details ?? "")];
+  return { id, scope, text, details, evidence: quotesOf(sightings), anchors: anchorsFor(sightings) };
+}
