@@ -1,3 +1,4 @@
+import { figure } from "../model/words.ts";
 import { printable, printableJson } from "../render/terminal.ts";
 
 /** Progress shows only once work has taken this long, and in a log only this often. */
@@ -33,7 +34,7 @@ export class Output {
 
   progress(label: string, done: number, total: number): void {
     if (performance.now() < this.#nextProgressAt) return;
-    const text = `${label} ${done.toLocaleString("en-US")} of ${total.toLocaleString("en-US")}`;
+    const text = `${label} ${figure(done)} of ${figure(total)}`;
     this.#progressShown = process.stderr.isTTY === true;
     process.stderr.write(this.#progressShown ? `\r${text}\x1b[K` : `${text}\n`);
     this.#nextProgressAt = performance.now() + (this.#progressShown ? 100 : LOG_EVERY_MS);

@@ -35,13 +35,16 @@ const STAMP_CACHE = "database";
 
 /** Throws if brain.db is from a newer release, whose tables an older one would otherwise keep taking away. */
 export function assertKnownSchema(dir: string): void {
-  let version = 0;
+  const known = loadMigrations().at(-1)?.version ?? 0;
+  const newerVersion = (db: Db): number | undefined =>
+    schemaVersion(db) > known && db.column("PRAGMA quick_check(1)")[0] === "ok" ? schemaVersion(db) : undefined;
+  let version: number | undefined;
   try {
-    if (existsSync(databaseFile(dir))) version = readDatabase(dir, schemaVersion);
+    if (existsSync(databaseFile(dir))) version = readDatabase(dir, newerVersion);
   } catch {
     // A damaged database is rebuilt.
   }
-  if (version <= (loadMigrations().at(-1)?.version ?? 0)) return;
+  if (version === undefined) return;
   throw new BrainError(
     `${databaseFile(dir)} has schema version ${version}, from a newer release of pi-brain.`,
     'Upgrade pi-brain, or run "pi-brain rebuild" to make the database anew with this release. Nothing was changed.',

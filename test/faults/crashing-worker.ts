@@ -6,7 +6,11 @@ export default function crashingWorker(task: FileTask) {
   const marker = `${task.path}.crashed`;
   if (/\/always[^/]*$/.test(task.path) || (/\/once[^/]*$/.test(task.path) && !existsSync(marker))) {
     writeFileSync(marker, "");
-    process.exit(1);
+    return new Promise(() => {
+      setImmediate(() => {
+        throw new Error("the thread died");
+      });
+    });
   }
   return processFile(task);
 }

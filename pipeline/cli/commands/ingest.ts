@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { plural } from "../../model/words.ts";
+import { figure, plural } from "../../model/words.ts";
 import { type IngestResult, ingest } from "../../run/ingest/index.ts";
 import type { Shard } from "../../run/shard.ts";
 import { parseCount, parseShard } from "../arguments.ts";
@@ -18,16 +18,21 @@ interface Options {
 
 function filesLine({ files, skipped, bad_lines, failed }: IngestResult): string {
   const others = [
-    files.unchanged && `${files.unchanged.toLocaleString("en-US")} unchanged`,
-    files.excluded && `${files.excluded.toLocaleString("en-US")} left out by the config`,
-    skipped.length && `${skipped.length.toLocaleString("en-US")} skipped`,
+    files.unchanged && `${figure(files.unchanged)} unchanged`,
+    files.excluded && `${figure(files.excluded)} left out by the config`,
+    skipped.length && `${figure(skipped.length)} skipped`,
     failed.length && `${failed.length} failed`,
     bad_lines.length && `${plural(bad_lines.length, "warning")} about single lines`,
   ];
   return `${[`Read ${plural(files.read, "file")}`, ...others.filter(Boolean)].join("; ")}.`;
 }
 
-export function secretsLine({ secrets }: Pick<IngestResult, "secrets">): string {
+export function nodesLine({ new_nodes, changed_nodes, nodes, dry_run }: IngestResult): string {
+  const total = `; ${figure(nodes)} in all${nodes < new_nodes ? ", since a fork's copy of its original counts once" : ""}`;
+  return `Nodes: ${figure(new_nodes)} new, ${figure(changed_nodes)} changed${dry_run ? "" : total}.`;
+}
+
+function secretsLine({ secrets }: Pick<IngestResult, "secrets">): string {
   const kinds = Object.entries(secrets).sort(([, a], [, b]) => b - a);
   const total = kinds.reduce((sum, [, count]) => sum + count, 0);
   const detail = kinds.map(([kind, count]) => `${count} ${kind}`).join(", ");
@@ -39,13 +44,13 @@ export function summarize(output: Output, result: IngestResult): string[] {
   sayProblems(output, "Skipped", result.skipped);
   sayProblems(output, "Passed over", result.bad_lines);
   sayProblems(output, "Failed:", result.failed);
-  const { files, looked_in, new_nodes, changed_nodes, nodes, dry_run, model } = result;
+  const { files, looked_in, nodes, dry_run, model } = result;
   const next = nodes > 0 ? '"pi-brain build" makes the site' : '"pi-brain ingest PATH" reads sessions from elsewhere';
   return [
     ...(files.found > 0
       ? [filesLine(result)]
       : ["No sessions found. Looked in:", ...looked_in.map((path) => `  ${path}`)]),
-    `Nodes: ${new_nodes.toLocaleString("en-US")} new, ${changed_nodes.toLocaleString("en-US")} changed${dry_run ? "" : `; the brain shows ${nodes.toLocaleString("en-US")}`}.`,
+    nodesLine(result),
     ...(files.read > 0 ? [secretsLine(result)] : []),
     ...(model?.lines ?? []),
     ...closingLines(output, result),
