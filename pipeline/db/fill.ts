@@ -1,5 +1,6 @@
 import type { Problem } from "../model/errors.ts";
 import { projectResolver } from "../model/project.ts";
+import { timed } from "../model/timing.ts";
 import type { Brain } from "../store/brain.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { Db } from "./connection.ts";
@@ -21,13 +22,13 @@ export interface Filling {
 /** Makes the database agree with the files, in one transaction. A rebuild is this, run on an empty database. */
 export async function fill(db: Db, { brain, catalog, wanted, skipped, state, onProgress }: Filling): Promise<void> {
   db.exec("PRAGMA cache_size = -65536; BEGIN IMMEDIATE; PRAGMA defer_foreign_keys = ON");
-  const touched = await loadNodes(db, brain, catalog, wanted, onProgress);
+  const touched = await timed("load", () => loadNodes(db, brain, catalog, wanted, onProgress));
   const live = wanted.map(({ entry }) => entry);
   const places = new Map(live.map((at) => [`${at.folder}\0${at.root}\0${at.remote}\0${at.inRepository}`, at]));
   const projectOf = projectResolver([...places.values()], brain.config.projects.aliases);
   const ofLogs = db.column<string>("SELECT problem FROM loaded_nodes WHERE problem IS NOT NULL ORDER BY id");
   const problems = [...catalog.problems, ...ofLogs.map((json): Problem => JSON.parse(json))];
-  for (const step of DERIVATIONS) step({ db, brain, live, touched, projectOf, problems });
+  for (const step of DERIVATIONS) await timed(step.name, () => step({ db, brain, live, touched, projectOf, problems }));
 
   db.exec("DELETE FROM skipped_files; DELETE FROM brain_state");
   for (const { file, line, reason } of [...problems, ...skipped]) db.insert("skipped_files", { file, line, reason });

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Problem } from "../../model/errors.ts";
 import { storedPath } from "../../model/places.ts";
+import { timed } from "../../model/timing.ts";
 import type { Brain } from "../../store/brain.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { writeSourceStates } from "../../store/source-cache.ts";
@@ -69,7 +70,7 @@ async function perform(
 ): Promise<IngestResult> {
   const { brain } = writer;
   const plan = planIngest(brain, writer.catalog, paths, options.shard);
-  const tally = await readPlanned(brain, plan, intoBrain(writer), context, options);
+  const tally = await timed("read", () => readPlanned(brain, plan, intoBrain(writer), context, options));
   const gone = [...plan.states].filter(([path, { logs }]) => logs.length === 0 && !existsSync(path));
   for (const [path] of gone) plan.states.delete(path);
   if (plan.due.length + gone.length > 0) {
@@ -77,15 +78,17 @@ async function perform(
   }
 
   // Git compresses the new files on one core while the database is filled on another.
-  const steps = await Promise.allSettled([writer.stage(), refresh(writer, context)]);
+  const steps = await Promise.allSettled([timed("stage", () => writer.stage()), refresh(writer, context)]);
   for (const step of steps) if (step.status === "rejected") throw step.reason;
   const model = await analyzeQueued(writer, context, options.shard);
   // One shard sees only some sessions; the next whole run writes what spans them.
   if (!options.shard) {
     await recordVerdicts(writer, context);
-    await recordProjectWork(writer, context);
+    await timed("episodes", () => recordProjectWork(writer, context));
   }
-  const settled = await settle(writer, context, ingestMessage(tally.changes, model?.analyzed ?? 0));
+  const settled = await timed("settle", () =>
+    settle(writer, context, ingestMessage(tally.changes, model?.analyzed ?? 0)),
+  );
   return { dry_run: false, ...report(plan, tally), model, ...settled };
 }
 
