@@ -1,0 +1,82 @@
+import type { Db } from "../../db/connection.ts";
+import type { CallEvent } from "../../model/activity.ts";
+import { oneLine } from "../../model/words.ts";
+import { closingQuestions, goalIn, NOTE_CHARS } from "./phrases.ts";
+import { type CommandRun, commandRuns } from "./runs.ts";
+import { lessonTest } from "./unreviewed.ts";
+
+export type PlanStep = NonNullable<CallEvent["payload"]["plan"]>[number];
+
+export interface Timed {
+  at: string;
+  text: string;
+}
+
+/** What one node says about the state of its project. */
+export interface NodeWork {
+  /** The requests that a person typed. */
+  goals: Timed[];
+  /** The agent's last plan. `began` is when it first wrote that list. */
+  plan?: { at: string; began: string; steps: PlanStep[] };
+  /** What the agent asked and had no answer to when the node ended. */
+  questions: Timed[];
+  runs: CommandRun[];
+}
+
+const PLAN_STEPS = 30;
+
+interface Row {
+  timestamp: string;
+  source: string;
+  intent: string | null;
+  action: string | null;
+  status: string | null;
+  payload: string;
+}
+
+function askedIn({ arguments: args }: CallEvent["payload"]): string[] {
+  const items: unknown[] = Array.isArray(args.questions) ? args.questions : [args];
+  return items.flatMap((item) =>
+    item instanceof Object && "question" in item && typeof item.question === "string"
+      ? oneLine(item.question, NOTE_CHARS)
+      : [],
+  );
+}
+
+function nextPlan(before: NodeWork["plan"], at: string, plan: PlanStep[]): NodeWork["plan"] {
+  const steps = plan.map(({ step, status }) => ({ step: oneLine(step, NOTE_CHARS), status })).slice(-PLAN_STEPS);
+  const names = new Set(steps.map(({ step }) => step));
+  return { at, began: before?.steps.some(({ step }) => names.has(step)) ? before.began : at, steps };
+}
+
+function lastQuestions(db: Db, id: string): Timed[] {
+  const last = db.get<Row & { event_type: string }>(
+    "SELECT * FROM activity_events WHERE node_id = ? AND source != 'system' ORDER BY seq DESC LIMIT 1",
+    id,
+  );
+  if (!last) return [];
+  const payload = JSON.parse(last.payload);
+  const unanswered = last.action === "ask" && last.status !== "completed" ? askedIn(payload) : [];
+  const closing = last.event_type === "assistant_message" && !payload.error ? closingQuestions(payload.text) : [];
+  return [...unanswered, ...closing].map((text) => ({ at: last.timestamp, text }));
+}
+
+export function nodeWork(db: Db, id: string, folder: string): NodeWork {
+  const work: NodeWork = { goals: [], questions: lastQuestions(db, id), runs: commandRuns(db, id, folder) };
+  const isLesson = lessonTest(db, [id]);
+  const rows = db.all<Row>(
+    `SELECT timestamp, source, intent, action, status, payload FROM activity_events
+     WHERE node_id = ? AND (action = 'plan' OR (source = 'user' AND event_type = 'user_message')) ORDER BY seq`,
+    id,
+  );
+  for (const { timestamp: at, intent, action, status, payload } of rows) {
+    const { plan, form, text } = JSON.parse(payload);
+    if (action === "plan") {
+      if (plan && status !== "failed") work.plan = nextPlan(work.plan, at, plan);
+    } else if (form === "prompt" && intent !== "correction" && intent !== "approval") {
+      const goal = goalIn(text, isLesson);
+      if (goal) work.goals.push({ at, text: goal });
+    }
+  }
+  return work;
+}

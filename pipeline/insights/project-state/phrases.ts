@@ -1,0 +1,52 @@
+import { oneLine } from "../../model/words.ts";
+
+export const NOTE_CHARS = 200;
+const DECISION_CHARS = 1000;
+
+/** It must open a sentence: "add a 'remember this decision' button" records nothing. */
+const REMEMBER = /(?:^|[.!?,;] )(?:(?:please|and|also|ok) ){0,2}remember this decision ?[:：—–-]\s{0,20}/gim;
+const BECAUSE = /,? because |[.;] (?:why|reason|rationale): /i;
+const FILLER = /^(?:y(?:es|ep|eah)|no(?:pe)?|ok(?:ay)?|thanks?|thank you|great|good|nice|perfect|sure|cool)\b/i;
+const NO_GOAL =
+  /^(?:please |now |let'?s )?(?:continue|proceed|go (?:on|ahead)|do (?:it|that)|try again|commit|push)\b|^[/<[{$>]/i;
+
+/** The text without code blocks and quoted lines, where pasted output stands. */
+function ownWords(text: string): string {
+  const outside = text.split("```").filter((_, at) => at % 2 === 0);
+  return outside.join("\n\n").replace(/^>.*/gm, "");
+}
+
+export function sentences(text: string): string[] {
+  return text.split(/(?<=[.!?]) +|(?<=[。！？])|\n/).flatMap((sentence) => sentence.trim() || []);
+}
+
+export function splitReason(text: string): { decision: string; rationale: string } {
+  const flat = oneLine(text, DECISION_CHARS);
+  const match = BECAUSE.exec(flat);
+  if (!match || match.index === 0) return { decision: flat, rationale: "" };
+  return { decision: flat.slice(0, match.index), rationale: flat.slice(match.index + match[0].length) };
+}
+
+/** What follows each "Remember this decision:" in a prompt, to the end of its paragraph. */
+export function statedDecisions(prompt: string): { decision: string; rationale: string }[] {
+  const [, ...stated] = ownWords(prompt).split(REMEMBER);
+  return stated.map((text) => splitReason(text.split(/\n\r?\n/, 1)[0] ?? "")).filter(({ decision }) => decision !== "");
+}
+
+/** What a prompt asks for: its first line, without rules and pleasantries. Undefined if too little is left. */
+export function goalIn(prompt: string, isLesson: (text: string) => boolean): string | undefined {
+  const [asked = ""] = ownWords(prompt.slice(0, 4000)).split(REMEMBER);
+  const line = asked.split("\n").find((text) => text.trim() !== "" && !text.startsWith("#")) ?? "";
+  const kept = sentences(line).filter((text) => !isLesson(text) && !(FILLER.test(text) && text.length < 25));
+  const goal = oneLine(kept.join(" "), NOTE_CHARS);
+  const slight = goal.split(" ").length < 3 && !/\p{Lo}{5}/u.test(goal);
+  return slight || (NO_GOAL.test(goal) && (goal.length < 50 || !/^\w/.test(goal))) ? undefined : goal;
+}
+
+/** The questions with which a reply ends. */
+export function closingQuestions(reply: string): string[] {
+  const last = sentences(ownWords(reply).slice(-600).replaceAll("**", "")).slice(-3);
+  const asks = (text: string): boolean =>
+    /[?？]$/.test(text) && text.length > 25 && !/anything else|(?:how|what) can I|what would you like/i.test(text);
+  return last.filter(asks).map((text) => oneLine(text.replace(/^(?:[-*]|\d+\.) /, ""), NOTE_CHARS));
+}

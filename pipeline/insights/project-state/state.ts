@@ -1,0 +1,131 @@
+import type { Db } from "../../db/connection.ts";
+import { decisionId, type ProjectState } from "../../model/project-state.ts";
+import { oneLine, plural } from "../../model/words.ts";
+import type { ProjectRecords } from "../../store/project-records.ts";
+import { type Decided, decisionLog } from "./decisions.ts";
+import { applyEdits, applyImport } from "./edits.ts";
+import type { NodeWork } from "./node-work.ts";
+import { NOTE_CHARS } from "./phrases.ts";
+import { keyCommands } from "./runs.ts";
+import { filesOf, latest, type NodeHead, type SessionNodes, sessionsOf } from "./sessions.ts";
+import { guessStack } from "./stack.ts";
+import { lessonTest } from "./unreviewed.ts";
+import { standing } from "./working-set.ts";
+
+/** The working set comes from so many sessions; `recent_changes` from the last two. */
+const RECENT_SESSIONS = 3;
+const DONE_ITEMS = 10;
+const FILES_NAMED = 5;
+
+export interface ProjectInputs {
+  project: string;
+  /** Oldest first. */
+  nodes: readonly NodeHead[];
+  /** The work of the latest nodes, by id. */
+  work: ReadonlyMap<string, NodeWork>;
+  records: ProjectRecords;
+}
+
+/** brain.last_update.json: what the state was made from. */
+export interface LastUpdate {
+  project: string;
+  updated_at: string;
+  last_session_id: string;
+  /** When that session was last active. */
+  last_session_at: string;
+  sessions: number;
+  nodes: number;
+  reset_at: string | null;
+  /** The model whose edits are applied. */
+  refined_by: string | null;
+  notes: string[];
+}
+
+export interface ProjectBrain {
+  state: ProjectState;
+  decided: Decided[];
+  /** The time that the working set describes. */
+  asOf: string | undefined;
+  isLesson(text: string): boolean;
+  lastUpdate: LastUpdate;
+}
+
+function changeLine(files: readonly string[], { endedAt }: SessionNodes): string[] {
+  const own = files.filter((path) => !/^[~/]|^[A-Z]:/.test(path));
+  const more = own.length > FILES_NAMED ? ` and ${own.length - FILES_NAMED} more` : "";
+  const names = oneLine(own.slice(0, FILES_NAMED).join(", "), NOTE_CHARS);
+  return own.length > 0 ? [`${endedAt.slice(0, 10)}: changed ${names}${more}`] : [];
+}
+
+/** Lays imported state and a model's edits over what the sessions show. */
+function applyRecords({ state, lastUpdate }: ProjectBrain, records: ProjectRecords): void {
+  const { last_session_id, last_session_at, reset_at } = lastUpdate;
+  for (const imported of records.imports) {
+    applyImport(state, imported.state, imported.at > latest([last_session_at, reset_at ?? ""]));
+  }
+  const summaries = records.refinements.flatMap(({ edits }) => edits.filter(({ field }) => field === "summary"));
+  applyEdits(state, summaries.slice(-1));
+  const refinement = records.refinements.findLast(
+    ({ session, until, at }) => session === last_session_id && until === last_session_at && at > (reset_at ?? ""),
+  );
+  if (refinement?.failure) lastUpdate.notes.push(`The model call failed: ${refinement.failure}`);
+  else if (refinement) {
+    applyEdits(state, refinement.edits);
+    lastUpdate.refined_by = refinement.model;
+  }
+  const missing = records.missing.at(-1);
+  if (missing && missing.session !== last_session_id && missing.at > last_session_at) {
+    lastUpdate.notes.push(`Session ${missing.session} had no transcript.`);
+  }
+}
+
+export function projectBrain(db: Db, { project, nodes, work, records }: ProjectInputs): ProjectBrain {
+  const since = records.resets.at(-1)?.at ?? "";
+  const sessions = sessionsOf(nodes);
+  const last = sessions.findLast(({ main }) => main[0]?.subagent === null) ?? sessions.at(-1);
+  const recent = sessions.filter(({ main }) => main[0]?.subagent === null).slice(-RECENT_SESSIONS);
+  const workOf = (heads: readonly NodeHead[]): NodeWork[] => heads.flatMap(({ id }) => work.get(id) ?? []);
+  const sinceReset = (heads: readonly NodeHead[]): NodeHead[] => heads.filter(({ ended_at }) => ended_at > since);
+  const files = recent.map((session) => filesOf(db, sinceReset(session.nodes)));
+  const { working_set, done, asOf } = standing(
+    recent.map(({ main, nodes: all, endedAt }, at) => {
+      return { main: workOf(main), all: workOf(all), changedFiles: Boolean(files[at]?.length), endedAt };
+    }),
+    since,
+  );
+
+  const known = nodes.filter(({ id }) => work.has(id));
+  const key_commands = keyCommands(workOf(known).flatMap(({ runs }) => runs));
+  const decided = decisionLog(db, nodes, records.decisions);
+  const decisions = decided.map(({ entry }) => entry);
+  const updated = latest([last?.endedAt, ...Object.values(records).map((list) => list.at(-1)?.at)]);
+  const state: ProjectState = {
+    version: 1,
+    project: {
+      summary: `${project}: ${plural(sessions.length, "session")}${nodes[0] ? ` since ${nodes[0].timestamp.slice(0, 10)}` : ""}`,
+      stack_guesses: guessStack(filesOf(db, known), key_commands),
+      key_commands,
+    },
+    working_set,
+    decisions,
+    progress: {
+      recent_changes: recent.flatMap((session, at) => changeLine(files[at] ?? [], session)).slice(-2),
+      done: [...new Set(done)].slice(-DONE_ITEMS),
+    },
+    signals: { last_session_id: last?.id ?? "", last_updated_at: updated, decision_ids: decisions.map(decisionId) },
+  };
+  const lastUpdate: LastUpdate = {
+    project,
+    updated_at: updated,
+    last_session_id: last?.id ?? "",
+    last_session_at: last?.endedAt ?? "",
+    sessions: sessions.length,
+    nodes: nodes.length,
+    reset_at: since || null,
+    refined_by: null,
+    notes: [],
+  };
+  const brain = { state, decided, asOf, isLesson: lessonTest(db, [...work.keys()]), lastUpdate };
+  applyRecords(brain, records);
+  return brain;
+}

@@ -1,0 +1,60 @@
+import type { ProjectState } from "../../model/project-state.ts";
+import type { NodeWork } from "./node-work.ts";
+import { failingCommands } from "./runs.ts";
+
+/** The latest sessions of a project, oldest first. */
+export interface SessionWork {
+  /** The nodes of the conversation with the person, oldest first. */
+  main: NodeWork[];
+  /** With those of subagents. */
+  all: NodeWork[];
+  changedFiles: boolean;
+  endedAt: string;
+}
+
+export interface Standing {
+  working_set: ProjectState["working_set"];
+  /** The steps of plans that were completed. */
+  done: string[];
+  /** The end of the session that the goal and plan are from. */
+  asOf: string | undefined;
+}
+
+const PLAN_STEPS = 10;
+
+function planOf({ main }: SessionWork, since: string): NodeWork["plan"] {
+  const plan = main.findLast((work) => work.plan)?.plan;
+  return plan && plan.at > since ? plan : undefined;
+}
+
+/** Where work stood, going by what happened after `since`. */
+export function standing(sessions: readonly SessionWork[], since: string): Standing {
+  const stepsLeft = (session: SessionWork): string[] =>
+    planOf(session, since)?.steps.flatMap(({ step, status }) => (status === "completed" ? [] : step)) ?? [];
+  const goalsOf = ({ main }: SessionWork): NodeWork["goals"] =>
+    main.flatMap(({ goals }) => goals).filter(({ at }) => at > since);
+
+  // A quick question in between does not push unfinished work aside.
+  const worked = sessions.findLast((session) => session.changedFiles || planOf(session, since));
+  const asked = sessions.findLast((session) => goalsOf(session).length > 0 || session === worked);
+  const lead = (worked && stepsLeft(worked).length > 0 ? worked : asked) ?? sessions.at(-1);
+
+  const left = lead ? stepsLeft(lead) : [];
+  const goals = lead ? goalsOf(lead) : [];
+  const began = lead && left.length > 0 ? planOf(lead, since)?.began : undefined;
+  const goal = goals.findLast(({ at }) => began !== undefined && at <= began) ?? goals.at(-1);
+  const questions = lead?.main.at(-1)?.questions.filter(({ at }) => at > since) ?? [];
+  const runs = sessions.flatMap(({ all }) => all.flatMap((work) => work.runs)).filter(({ at }) => at > since);
+  return {
+    working_set: {
+      current_goal: goal?.text ?? "",
+      current_plan: left.slice(0, PLAN_STEPS),
+      open_questions: questions.map(({ text }) => text),
+      risks: failingCommands(runs),
+    },
+    done: sessions.flatMap(
+      (session) => planOf(session, "")?.steps.flatMap(({ step, status }) => (status === "completed" ? step : [])) ?? [],
+    ),
+    asOf: lead?.endedAt,
+  };
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { LoggedDecisionSchema, ProjectStateSchema } from "./project-state.ts";
+import { type RecordKind, recordTime } from "./record.ts";
+
+/** A record holds the place that was seen and not the project's name, so that it follows a new alias. */
+const About = z.object({
+  at: recordTime,
+  place: z.object({ folder: z.string().optional(), root: z.string().optional(), remote: z.string().optional() }),
+});
+
+const DecisionRecordSchema = About.extend({
+  origin: z.enum(["command", "hand", "import"]).catch("hand"),
+  ...LoggedDecisionSchema.shape,
+});
+
+const ImportSchema = About.extend({ state: ProjectStateSchema });
+
+const MissingTranscriptSchema = About.extend({ agent: z.string(), session: z.string() });
+
+export const EditSchema = z.object({
+  op: z.enum(["set", "add", "remove"]),
+  field: z.enum(["summary", "current_goal", "current_plan", "open_questions", "risks"]),
+  text: z.string(),
+});
+
+const RefinementSchema = About.extend({
+  /** The session that the model saw last, and how far it had got. The edits lapse when work goes on. */
+  session: z.string(),
+  until: z.string(),
+  model: z.string(),
+  edits: z.array(EditSchema),
+  /** Why the call failed, if it did. */
+  failure: z.string().optional(),
+});
+
+export type ProjectRecord = z.infer<typeof About> & { session?: string };
+export type DecisionRecord = z.infer<typeof DecisionRecordSchema>;
+export type ImportedState = z.infer<typeof ImportSchema>;
+export type MissingTranscript = z.infer<typeof MissingTranscriptSchema>;
+export type Edit = z.infer<typeof EditSchema>;
+export type Refinement = z.infer<typeof RefinementSchema>;
+
+export const DECISION: RecordKind<DecisionRecord> = { name: "decision", schema: DecisionRecordSchema };
+export const RESET: RecordKind<ProjectRecord> = { name: "reset", schema: About };
+export const IMPORTED_STATE: RecordKind<ImportedState> = { name: "imported-state", schema: ImportSchema };
+export const MISSING_TRANSCRIPT: RecordKind<MissingTranscript> = {
+  name: "missing-transcript",
+  schema: MissingTranscriptSchema,
+};
+export const REFINEMENT: RecordKind<Refinement> = { name: "refinement", schema: RefinementSchema };
