@@ -97,9 +97,7 @@ export async function updateDatabase(
   const { dir, config } = brain;
   const wanted = wantedNodes(dir, catalog);
   const skipped = readSkipped(dir);
-  const others = Object.entries(OTHER_INPUTS)
-    .flatMap(([folder, ending]) => listFiles(dir, folder, ending))
-    .concat(listFiles(dir, "projects", ".json").filter((file) => file.includes("/episodes/")));
+  const others = Object.entries(OTHER_INPUTS).flatMap(([folder, ending]) => listFiles(dir, folder, ending));
   const hashOf = (...values: unknown[]): string => contentHash(JSON.stringify(values));
   const state = {
     release: hashOf(packageVersion(), loadMigrations(), config.prices),
