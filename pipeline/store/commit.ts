@@ -49,7 +49,7 @@ export async function stage({ root, prefix }: Repository, files: readonly string
   const input = files.map((file) => `${prefix}${file}\0`).join("");
   const config = ["core.safecrlf=false", ...(files.length >= PACK_FROM ? ["core.bigFileThreshold=1"] : [])];
   await withoutStaleLocks(root, () =>
-    git(root, ["update-index", "--add", "--remove", "--verbose", "-z", "--stdin"], { input, config }),
+    git(root, ["update-index", "--add", "--remove", "-z", "--stdin"], { input, config }),
   );
 }
 

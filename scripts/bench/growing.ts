@@ -14,14 +14,17 @@ export function growingSessions(sessions: string, folder: string): GrowingSessio
   rmSync(folder, { recursive: true, force: true });
   const { files } = findSessionFiles([sessions]);
   const unfinished: [string, string][] = [];
-  files.forEach(({ path }, index) => {
+  for (const [index, { path }] of files.entries()) {
     const view = join(folder, relative(sessions, path));
     mkdirSync(dirname(view), { recursive: true });
-    if (index % 100 > 0) return symlinkSync(path, view);
+    if (index % 100 > 0) {
+      symlinkSync(path, view);
+      continue;
+    }
     const bytes = readFileSync(path);
     writeFileSync(view, bytes.subarray(0, bytes.lastIndexOf(10, Math.floor(bytes.length * 0.8)) + 1));
     unfinished.push([path, view]);
-  });
+  }
   return {
     folder,
     bytes: files.reduce((sum, { size }) => sum + size, 0),
