@@ -122,7 +122,15 @@ export const NodeSchema = z.object({
     analyzed_at: time,
     analyzer_version: z.string().optional(),
     /** Present when a model analyzed the node. `activity` is the log it read, which the node may since have outgrown. */
-    analyzed_by: z.object({ model: z.string(), prompt_version: z.string(), activity: z.string() }).optional(),
+    analyzed_by: z
+      .object({
+        model: z.string(),
+        prompt_version: z.string(),
+        activity: z.string(),
+        /** The rules whose findings stand beside the model's, and a mark of each, so that they can be renewed alone. */
+        rules: z.object({ version: z.string(), findings: texts }).optional(),
+      })
+      .optional(),
   }),
   semantic: z.object({ tags: texts, topics: texts }).prefault({}),
   daemon_meta: z.object({ decisions: z.array(AnalyzerDecisionSchema).default([]) }).prefault({}),
