@@ -1,5 +1,6 @@
 -- The analyzer's queue, its own decisions, and the prompts it has used.
 
+-- One job for each node's present log. It is derived from the nodes and the records of failed attempts.
 CREATE TABLE analysis_queue (
   id TEXT PRIMARY KEY,
   type TEXT NOT NULL, -- initial, reanalysis, connection_discovery
@@ -12,14 +13,28 @@ CREATE TABLE analysis_queue (
   queued_at TEXT DEFAULT (datetime('now')),
   started_at TEXT,
   completed_at TEXT,
-  result_node_id TEXT REFERENCES nodes(id),
+  result_node_id TEXT REFERENCES nodes(id) ON DELETE CASCADE,
   error TEXT,
   retry_count INTEGER DEFAULT 0,
-  max_retries INTEGER DEFAULT 3
+  max_retries INTEGER DEFAULT 3,
+  node_id TEXT,
+  outdated BOOLEAN -- analyzed with another model or prompt than today's
 );
 CREATE INDEX idx_analysis_queue_status ON analysis_queue(status);
 CREATE INDEX idx_analysis_queue_priority ON analysis_queue(priority);
 CREATE INDEX idx_analysis_queue_node ON analysis_queue(result_node_id);
+
+-- What the queue needs of each node, kept so that an update looks only at the nodes that changed.
+CREATE TABLE analysis_state (
+  node_id TEXT PRIMARY KEY REFERENCES nodes(id) ON DELETE CASCADE,
+  has_work BOOLEAN NOT NULL, -- false for a node of nothing but copies and notices
+  trouble INTEGER NOT NULL,
+  -- The rest is NULL until a model has analyzed the node.
+  model TEXT,
+  prompt_version TEXT,
+  activity TEXT, -- the log that the model read
+  rules_version TEXT
+);
 
 CREATE TABLE daemon_decisions (
   id TEXT PRIMARY KEY,
@@ -27,7 +42,8 @@ CREATE TABLE daemon_decisions (
   timestamp TEXT DEFAULT (datetime('now')),
   decision TEXT NOT NULL,
   reasoning TEXT NOT NULL,
-  user_feedback TEXT
+  user_feedback TEXT,
+  earlier_version INTEGER -- set when only this version of the node has the decision, which stays for its feedback
 );
 CREATE INDEX idx_daemon_decisions_node ON daemon_decisions(node_id);
 

@@ -42,13 +42,18 @@ function secondsToWait(header: string | undefined): number | undefined {
   return Number.isNaN(seconds) ? undefined : Math.max(0, seconds);
 }
 
+function kindOfBreak(message: string): Failure["kind"] {
+  // Node's fetch gives up by itself after five minutes without an answer.
+  if (/headers timeout/i.test(message)) return "timeout";
+  // A server may crash on one digest, and that job must not hold up the queue for good.
+  return /other side closed|ECONNRESET|EPIPE/.test(message) ? "server" : "unreachable";
+}
+
 function failureOf(error: unknown): Failure {
   if (!APICallError.isInstance(error)) return { kind: "server", message: messageOf(error) };
   const { statusCode: status, url, message, responseBody = "", responseHeaders } = error;
   if (status === undefined) {
-    // Node's fetch gives up by itself after five minutes without an answer.
-    const kind = /headers timeout/i.test(message) ? "timeout" : "unreachable";
-    return { kind, message: `${url}: ${message}` };
+    return { kind: kindOfBreak(message), message: `${url}: ${message}` };
   }
   if (status < 300) return { kind: "invalid", message: `${url} did not answer as this API does: ${message}` };
   return {

@@ -1,0 +1,107 @@
+import { attemptsByJob, isGivenUp, jobId, MAX_RETRIES, priorityOf, troubleOf } from "../../analyze/llm/jobs.ts";
+import { FAILED_ATTEMPT, type FailedAttempt } from "../../model/analysis-records.ts";
+import { modelName } from "../../model/config/analyzer.ts";
+import { readNode } from "../../store/nodes.ts";
+import { hashInVersion, readPrompt } from "../../store/prompts.ts";
+import { readRecords } from "../../store/records.ts";
+import type { Derivation } from "./step.ts";
+
+const UNSEEN_NODES = `SELECT id, data_file, analyzed_by,
+    EXISTS (SELECT 1 FROM activity_events WHERE node_id = n.id AND source != 'system' AND event_type != 'context_pruned')
+      AS has_work,
+    (SELECT count(*) FROM tool_errors WHERE node_id = n.id) AS errors,
+    (SELECT count(*) FROM signals WHERE node_id = n.id AND type != 'self_recovery') AS signals,
+    (SELECT count(*) FROM activity_events WHERE node_id = n.id AND intent = 'correction') AS corrections
+  FROM nodes n WHERE (? OR analyzed_by IS NOT NULL) AND id NOT IN (SELECT node_id FROM analysis_state)`;
+
+const INSERT_JOB = `INSERT INTO analysis_queue (id, type, priority, status, outdated, started_at, error, retry_count, context,
+    max_retries, node_id, session_file, segment_start, segment_end, queued_at, completed_at, result_node_id)
+  SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ${MAX_RETRIES}, id, session_file, segment_start, segment_end,
+    iif(?4 = 'completed', created_at, analyzed_at), iif(?4 = 'completed', analyzed_at), iif(?4 = 'completed', id)
+  FROM nodes WHERE id = ?10`;
+
+interface Unseen {
+  id: string;
+  data_file: string;
+  analyzed_by: string | null;
+  has_work: number;
+  errors: number;
+  signals: number;
+  corrections: number;
+}
+
+interface State {
+  node_id: string;
+  trouble: number;
+  model: string | null;
+  prompt_version: string | null;
+  activity: string | null;
+}
+
+/** The configured model and the prompt, with the attempts that have failed with them. */
+interface Today {
+  model: string;
+  prompt: string;
+  attempts: Map<string, FailedAttempt[]>;
+}
+
+/** Without a model, only the nodes that one once analyzed are looked at. */
+function fillState({ db, brain }: Derivation, configured: boolean): void {
+  if (!configured) db.exec("DELETE FROM analysis_state WHERE model IS NULL");
+  for (const { id, data_file, analyzed_by, has_work, ...counts } of db.all<Unseen>(UNSEEN_NODES, configured)) {
+    const loaded = analyzed_by === null ? undefined : readNode(brain.dir, data_file);
+    const by = loaded && "value" in loaded ? loaded.value.metadata.analyzed_by : undefined;
+    db.insert("analysis_state", {
+      node_id: id,
+      has_work,
+      trouble: troubleOf(counts),
+      model: by?.model,
+      prompt_version: by?.prompt_version,
+      activity: by?.activity,
+      rules_version: by?.rules?.version,
+    });
+  }
+}
+
+function today({ brain, problems }: Derivation): Today | undefined {
+  const failed = readRecords(brain.dir, FAILED_ATTEMPT);
+  problems.push(...failed.problems);
+  if (!brain.config.analyzer.backend) return undefined;
+  const loaded = readPrompt(brain.dir);
+  if ("problem" in loaded) problems.push(loaded.problem);
+  const [model, prompt] = [modelName(brain.config.analyzer), "value" in loaded ? loaded.value.hash : ""];
+  return { model, prompt, attempts: attemptsByJob(failed.records, model, prompt) };
+}
+
+export function deriveQueue(derivation: Derivation): void {
+  const { db, live } = derivation;
+  const now = today(derivation);
+  fillState(derivation, now !== undefined);
+  db.exec("DELETE FROM analysis_queue");
+  const logs = new Map(live.map(({ id, activity }) => [id, activity]));
+  for (const state of db.all<State>("SELECT * FROM analysis_state WHERE has_work")) {
+    const activity = logs.get(state.node_id);
+    const hasRead = state.activity === activity;
+    if (activity === undefined || !(now || hasRead)) continue;
+    const id = jobId(state.node_id, activity);
+    const isReanalysis = state.model !== null;
+    const isToday = !now || (state.model === now.model && hashInVersion(state.prompt_version ?? "") === now.prompt);
+    const isDone = hasRead && isToday;
+    const attempts = now?.attempts.get(id) ?? [];
+    const failure = isDone ? undefined : attempts.at(-1);
+    db.run(
+      INSERT_JOB,
+      id,
+      isReanalysis && !isDone ? "reanalysis" : "initial",
+      priorityOf(isReanalysis && !isDone, state.trouble, attempts.length),
+      failure && isGivenUp(attempts) ? "failed" : hasRead ? "completed" : "pending",
+      isReanalysis && !isToday,
+      attempts[0]?.at,
+      failure && `${failure.kind}: ${failure.message}`,
+      // The first attempt is no retry, and a success after failures is one.
+      Math.max(0, attempts.length - (isDone ? 0 : 1)),
+      JSON.stringify({ failed_attempts: attempts.length }),
+      state.node_id,
+    );
+  }
+}
