@@ -9,7 +9,7 @@ import type { CatalogEntry } from "../../store/catalog-entry.ts";
 import { nodeFile, readNode } from "../../store/nodes.ts";
 import type { Writer } from "../../store/writer.ts";
 import type { Draft } from "./draft.ts";
-import { reconcile } from "./reconcile.ts";
+import { draftLog, reconcile } from "./reconcile.ts";
 import { withoutKeys } from "./without-keys.ts";
 
 /** Where drafts go: into the brain, or for a dry run only into memory. */
@@ -68,9 +68,10 @@ function keepProject(previous: BrainNode, next: BrainNode): BrainNode {
   return { ...next, source, classification: { ...next.classification, project } };
 }
 
-function succeed(dir: string, previous: CatalogEntry | undefined, next: BrainNode): BrainNode {
+function succeed(dir: string, previous: CatalogEntry | undefined, draft: Draft): BrainNode {
   const loaded = previous && readNode(dir, previous.file);
-  return loaded && "value" in loaded ? keepModelAnalysis(loaded.value, keepProject(loaded.value, next)) : next;
+  if (!loaded || "problem" in loaded) return draft.node;
+  return keepModelAnalysis(loaded.value, keepProject(loaded.value, draft.node), () => draftLog(draft));
 }
 
 /** Stores what is new in one thread's drafts. */
@@ -96,7 +97,7 @@ export function applyThread(destination: Destination, all: readonly Draft[]): Ap
     if (keptLogs.has(activity) && !existsSync(join(dir, activity))) destination.restore(activity, log);
   }
   const written = writes.map(({ draft, previous }) => {
-    const node = succeed(dir, previous, draft.node);
+    const node = succeed(dir, previous, draft);
     destination.store({ node, log: draft.log });
     return { node, isNew: !previous };
   });

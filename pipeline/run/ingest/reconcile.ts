@@ -6,6 +6,7 @@ import { compareSnapshots } from "../../model/session.ts";
 import { decodeLog } from "../../store/activity.ts";
 import type { CatalogEntry } from "../../store/catalog-entry.ts";
 import type { Draft } from "./draft.ts";
+import { keyedAs } from "./rekey.ts";
 
 /** What the brain holds of a thread. */
 export interface Held {
@@ -24,8 +25,8 @@ export interface Reconciled {
 
 const NO_LOG: ActivityLog = { events: [], responses: [] };
 
-/** The keys of calls and responses. Unlike those of messages, they do not depend on how text was redacted. */
-function workKeys({ events, responses }: ActivityLog): string[] {
+/** The keys of calls and responses. */
+export function workKeys({ events, responses }: ActivityLog): string[] {
   return [...events.filter(isCall).map(({ key }) => key), ...responses.map(({ response }) => response)];
 }
 
@@ -38,7 +39,7 @@ function lazy<Value>(compute: () => Value): () => Value {
   return () => (value ??= compute());
 }
 
-function draftLog({ node, log }: Draft): ActivityLog {
+export function draftLog({ node, log }: Draft): ActivityLog {
   const decoded = decodeLog(node.source.activity ?? "", log);
   return "value" in decoded ? decoded.value : NO_LOG;
 }
@@ -51,8 +52,10 @@ function draftLog({ node, log }: Draft): ActivityLog {
 export function reconcile(drafts: readonly Draft[], held: Held): Reconciled {
   const snapshot = drafts[0]?.node.source.snapshot;
   const stored = new Map(held.entries.map((entry) => [entry.id, entry]));
-  const storedLog = (entry: CatalogEntry): ActivityLog => held.logOf(entry) ?? NO_LOG;
-  const inFile = lazy(() => new Set(drafts.map(draftLog).flatMap(allKeys)));
+  const logs = lazy(() => drafts.map(draftLog));
+  const rekey = lazy(() => keyedAs(logs()));
+  const storedLog = (entry: CatalogEntry): ActivityLog => rekey()(held.logOf(entry) ?? NO_LOG);
+  const inFile = lazy(() => new Set(logs().flatMap(allKeys)));
   const inBrain = lazy(() => new Set(held.entries.map(storedLog).flatMap(workKeys)));
   const addsWork = (draft: Draft): boolean => workKeys(draftLog(draft)).some((key) => !inBrain().has(key));
   const order = (entry: CatalogEntry): number => compareSnapshots(snapshot, entry.snapshot);
