@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { oneLine, plural } from "../../model/words.ts";
+import { formatTable } from "../../render/terminal.ts";
+import { type ReviewResult, review } from "../../run/review/index.ts";
+import { isOpen } from "../../run/review/slate.ts";
+import { closingLines } from "../closing.ts";
+import { invocation, withExamples } from "../invocation.ts";
+
+const PULL_LINES = {
+  opened: "Opened",
+  updated: "Updated",
+  unchanged: "Up to date:",
+  closed: "Closed without a merge, and nothing is new. Reopen it, or delete its branch to get a new one:",
+};
+
+function summary({ branch, proposals, updated, queued, pull_request: pull }: ReviewResult): string[] {
+  const open = proposals.filter(isOpen);
+  const pullLines = pull ? [`${PULL_LINES[pull.outcome]} ${pull.url}`] : [];
+  if (open.length === 0) {
+    return [
+      "Nothing to propose. A lesson needs a person's instruction, or support from several sessions.",
+      ...pullLines,
+    ];
+  }
+  const rows = open.map(({ id, action, state, scope, text }) => [id, action, state, scope, oneLine(text, 100)]);
+  const more = queued > 0 ? `; ${queued} more when there is room` : "";
+  const next = `Next: "git merge ${branch}" accepts them all; "pi-brain lessons accept ID" or "reject ID" decides one.`;
+  return [
+    formatTable(["id", "action", "state", "scope", "lesson"], rows),
+    `${plural(open.length, "proposal")} on ${branch}${updated ? "" : ", as before"}${more}.`,
+    ...(pull ? pullLines : [next]),
+  ];
+}
+
+export function define(command: Command): void {
+  command
+    .description("propose the best supported lessons on the branch brain/lessons")
+    .option("--pr", "sync, push the branch, and open or update its pull request (needs GITHUB_TOKEN)")
+    .action(async (options: { pr?: boolean }) => {
+      const { brain, output, context } = invocation(command);
+      const result = await review(brain, options, context);
+      output.result(result, [...summary(result), ...closingLines(output, result)]);
+    });
+  withExamples(command, "review", "review --pr");
+}
