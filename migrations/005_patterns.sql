@@ -12,30 +12,45 @@ CREATE TABLE failure_patterns (
   created_at TEXT DEFAULT (datetime('now')),
   updated_at TEXT DEFAULT (datetime('now')),
   kind TEXT, -- an error type or a signal type
-  first_seen TEXT
+  first_seen TEXT,
+  spent_calls INTEGER, -- these five are the sums of pattern_occurrences
+  spent_seconds INTEGER,
+  spent_tokens INTEGER,
+  spent_cost REAL,
+  unpriced_tokens INTEGER
 );
 
 -- One row for each failure or signalled behaviour in a pattern.
+-- Unlike those of tool_errors, its spent_* columns do not overlap, so they can be summed. A behaviour has none.
 CREATE TABLE pattern_occurrences (
   pattern_id TEXT NOT NULL,
   node_id TEXT NOT NULL REFERENCES nodes(id) ON DELETE CASCADE,
   seq INTEGER,
   error_id TEXT, -- in tool_errors
   signal_id TEXT, -- in signals
-  timestamp TEXT NOT NULL
+  timestamp TEXT NOT NULL,
+  model TEXT,
+  tool TEXT,
+  action TEXT, -- as in tool_usage
+  spent_calls INTEGER,
+  spent_seconds INTEGER,
+  spent_tokens INTEGER,
+  spent_cost REAL, -- of the priced tokens; NULL when none is priced
+  unpriced_tokens INTEGER
 );
-CREATE INDEX idx_pattern_occurrences_pattern ON pattern_occurrences(pattern_id);
+CREATE INDEX idx_pattern_occurrences_pattern ON pattern_occurrences(pattern_id, timestamp, node_id);
 CREATE INDEX idx_pattern_occurrences_node ON pattern_occurrences(node_id);
 
 CREATE TABLE model_stats (
   model TEXT PRIMARY KEY,
   total_tokens INTEGER DEFAULT 0,
-  total_cost REAL DEFAULT 0.0,
+  total_cost REAL DEFAULT 0.0, -- of the priced tokens; NULL when none is priced
   total_sessions INTEGER DEFAULT 0,
   quirk_count INTEGER DEFAULT 0,
   error_count INTEGER DEFAULT 0,
   last_used TEXT,
-  updated_at TEXT DEFAULT (datetime('now'))
+  updated_at TEXT DEFAULT (datetime('now')),
+  unpriced_tokens INTEGER DEFAULT 0
 );
 
 CREATE TABLE reports (date TEXT PRIMARY KEY, headline TEXT NOT NULL, markdown TEXT NOT NULL);

@@ -1,0 +1,75 @@
+import type { Db } from "../../db/connection.ts";
+import { behaviourFingerprint, type Fingerprint, fingerprint } from "./fingerprint.ts";
+import { type Charge, type Moment, noSpending, type Spending, shareSpending } from "./spending.ts";
+
+export interface Occurrence {
+  pattern: Fingerprint;
+  seq: number | null;
+  errorId?: string;
+  signalId?: string;
+  timestamp: string;
+  model: string | null;
+  tool?: string;
+  action?: string | null;
+  /** Absent for a behaviour: what a loop cost is charged to its failures. */
+  spent?: Spending;
+}
+
+interface ErrorRow {
+  id: string;
+  seq: number | null;
+  type: string;
+  message: string | null;
+  context: string | null;
+  timestamp: string;
+  model: string | null;
+  tool: string;
+  action: string | null;
+  resolvedSeq: number | null;
+  calls: number;
+  seconds: number;
+  tokens: number;
+}
+
+const ERRORS = `SELECT e.id, e.seq, error_type AS type, message, context, created_at AS timestamp, e.model, e.tool, a.action,
+    resolved_seq AS resolvedSeq, coalesce(spent_calls, 0) AS calls, coalesce(spent_seconds, 0) AS seconds,
+    coalesce(spent_tokens, 0) AS tokens
+  FROM tool_errors e LEFT JOIN activity_events a USING (node_id, seq) WHERE node_id = ? ORDER BY e.seq, e.id`;
+const MOMENTS = `SELECT seq, line, timestamp, source, call_id IS NOT NULL AS isCall, duration_ms AS duration
+  FROM activity_events WHERE node_id = ? AND seq >= ? ORDER BY seq`;
+const CHARGES = `SELECT line, input_tokens + output_tokens + cache_read_tokens + cache_write_tokens AS tokens, cost
+  FROM responses WHERE node_id = ? AND line > ? ORDER BY line, key`;
+const SIGNALS = `SELECT id, type, variety, model, created_at AS timestamp, events ->> '$[#-1].seq' AS seq
+  FROM signals WHERE node_id = ?`;
+
+function sharesOf(db: Db, nodeId: string, errors: readonly ErrorRow[]): Map<number, Spending> {
+  const spans = errors.flatMap(({ seq, resolvedSeq, calls }) => (seq === null ? [] : { seq, resolvedSeq, calls }));
+  const moments = spans[0] ? db.all<Moment>(MOMENTS, nodeId, spans[0].seq) : [];
+  return shareSpending(spans, moments, moments[0] ? db.all<Charge>(CHARGES, nodeId, moments[0].line) : []);
+}
+
+function failuresOf(db: Db, nodeId: string): Occurrence[] {
+  const errors = db.all<ErrorRow>(ERRORS, nodeId);
+  const shares = sharesOf(db, nodeId, errors);
+  return errors.map(({ id, seq, type, message, context, timestamp, model, tool, action, ...stated }, at) => {
+    const { calls, seconds, tokens } = stated;
+    const share = seq !== null && errors[at - 1]?.seq === seq ? noSpending() : shares.get(seq ?? -1);
+    // A node written by hand may have only a context, and no log to measure from.
+    const spent = share ?? { calls, seconds, tokens, cost: null, unpricedTokens: tokens };
+    const pattern = fingerprint(type, message ?? context ?? "", action === "shell" ? (context ?? "") : undefined);
+    return { pattern, seq, errorId: id, timestamp, model, tool, action, spent };
+  });
+}
+
+function behavioursOf(db: Db, nodeId: string): Occurrence[] {
+  type Row = Pick<Occurrence, "seq" | "timestamp" | "model"> & { id: string; type: string; variety: string | null };
+  return db.all<Row>(SIGNALS, nodeId).flatMap(({ id, type, variety, ...rest }) => {
+    const pattern = behaviourFingerprint(type, variety);
+    return pattern ? { pattern, signalId: id, ...rest } : [];
+  });
+}
+
+/** A node's failures and faulty behaviours, each with its pattern. */
+export function occurrencesOf(db: Db, nodeId: string): Occurrence[] {
+  return [...failuresOf(db, nodeId), ...behavioursOf(db, nodeId)];
+}
