@@ -1,12 +1,13 @@
 import { ERROR_TYPES, OUTCOMES, SIGNAL_TYPES } from "../../model/findings.ts";
 import type { Edition } from "./edition.ts";
-import { ofChosenLessons } from "./node-tables.ts";
+import { ofChosenLessons, SPENT } from "./node-tables.ts";
 import {
   each,
   key,
   label,
   nameOf,
   number,
+  ofChosenNodes,
   ofWholeBrain,
   oneOf,
   onlyInEverything,
@@ -56,13 +57,14 @@ export const BRAIN_TABLES: Record<string, TablePolicy> = {
       kind: oneOf([...ERROR_TYPES, ...SIGNAL_TYPES]),
       ...each(unlessNarrowed(text), "pattern learning_opportunity"),
       ...each(recounted, "occurrences models tools example_nodes first_seen last_seen created_at updated_at"),
+      ...each(recounted, SPENT),
     },
   },
   model_stats: {
     rows: () => "0",
     columns: each(
       recounted,
-      "model total_tokens total_cost total_sessions quirk_count error_count last_used updated_at",
+      "model total_tokens total_cost total_sessions quirk_count error_count last_used updated_at unpriced_tokens",
     ),
   },
   reports: { rows: onlyInEverything(ofWholeBrain), columns: each(text, "date headline markdown") },
@@ -79,6 +81,7 @@ export const BRAIN_TABLES: Record<string, TablePolicy> = {
       ...each(unlessNarrowed(number), "sessions occurrences score"),
       ...each(unlessNarrowed(time), "first_seen last_seen"),
       accepted_at: time,
+      subject_seen: null,
     },
   },
   card_lessons: {
@@ -106,7 +109,13 @@ export const BRAIN_TABLES: Record<string, TablePolicy> = {
       byAgent ? "0" : narrowed ? `t.project IN ${CHOSEN_PROJECTS}` : "1",
     ),
     // brain.md also holds the cards that apply everywhere, which other projects taught.
-    columns: { project: nameOf("project"), state: text, markdown: unlessNarrowed(text), updated_at: time },
+    columns: {
+      project: nameOf("project"),
+      state: text,
+      markdown: unlessNarrowed(text),
+      updated_at: time,
+      ...each(null, "notes last_update place model inputs"),
+    },
   },
   episodes: {
     rows: ({ narrowed }) => (narrowed ? "(SELECT min(value IN chosen) FROM json_each(t.node_ids))" : "1"),
@@ -117,15 +126,16 @@ export const BRAIN_TABLES: Record<string, TablePolicy> = {
       outcome: oneOf(OUTCOMES),
       ...each(time, "started_at ended_at"),
       ...each(text, "summary note node_ids"),
+      ...each(null, "file content"),
     },
   },
   analysis_queue: {
-    rows: ({ narrowed }) => (narrowed ? "t.result_node_id IN chosen" : "1"),
+    rows: ofChosenNodes,
     columns: {
-      ...each(key, "id result_node_id"),
+      ...each(key, "id node_id result_node_id"),
       type: oneOf(["initial", "reanalysis", "connection_discovery"]),
       status: oneOf(["pending", "running", "completed", "failed"]),
-      ...each(number, "priority retry_count max_retries"),
+      ...each(number, "priority retry_count max_retries outdated"),
       ...each(time, "queued_at started_at completed_at"),
       ...each(text, "session_file segment_start segment_end context error"),
     },

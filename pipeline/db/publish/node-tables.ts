@@ -21,6 +21,7 @@ import { AGENTS, NODE_TYPES } from "./vocabulary.ts";
 
 const [model, tool] = [nameOf("model"), nameOf("tool")];
 const analysis = retold("t.node_id");
+export const SPENT = "spent_calls spent_seconds spent_tokens spent_cost unpriced_tokens";
 const TOKENS = "input_tokens output_tokens cache_read_tokens cache_write_tokens";
 
 function ofNode(columns: TablePolicy["columns"], rows = ofChosenNodes): TablePolicy {
@@ -126,8 +127,15 @@ export const NODE_TABLES: Record<string, TablePolicy> = {
   model_usage: ofNode({ model, provider: label, ...each(number, `${TOKENS} cost responses unpriced_tokens`) }),
   tool_usage: ofNode({ tool, model, action: oneOf(ACTIONS), calls: number }),
   daemon_decisions: ofNode(
-    { id: key, timestamp: time, ...each(text, "decision reasoning user_feedback") },
+    { id: key, timestamp: time, earlier_version: number, ...each(text, "decision reasoning user_feedback") },
     onlyInEverything(ofChosenNodes),
   ),
-  pattern_occurrences: ofNode({ ...each(key, "pattern_id error_id signal_id"), seq: number, timestamp: time }),
+  pattern_occurrences: ofNode({
+    ...each(key, "pattern_id error_id signal_id"),
+    timestamp: time,
+    model,
+    tool,
+    action: oneOf(ACTIONS),
+    ...each(number, `seq ${SPENT}`),
+  }),
 };

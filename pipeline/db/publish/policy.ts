@@ -13,4 +13,8 @@ export const UNPUBLISHED_TABLES: readonly string[] = [
   "copies",
   "nodes_fts",
   "responses",
+  "analysis_state",
+  "project_places",
+  "context_settings",
+  "node_work",
 ];

@@ -1,26 +1,29 @@
 import type { Db } from "../connection.ts";
 import type { Edition } from "./edition.ts";
 
-const OCCURRENCES = `pattern_occurrences o LEFT JOIN tool_errors e ON e.id = o.error_id
-  LEFT JOIN signals s ON s.id = o.signal_id WHERE o.pattern_id = failure_patterns.id`;
+const OWN = "pattern_id = failure_patterns.id";
 
 const PATTERNS = `UPDATE failure_patterns SET
-  (occurrences, first_seen, last_seen, created_at, updated_at, models, tools) = (
-    SELECT count(*), min(o.timestamp), max(o.timestamp), min(o.timestamp), max(o.timestamp),
-      json_group_array(DISTINCT coalesce(e.model, s.model)) FILTER (WHERE coalesce(e.model, s.model) IS NOT NULL),
-      json_group_array(DISTINCT e.tool) FILTER (WHERE e.tool IS NOT NULL)
-    FROM ${OCCURRENCES}),
+  (occurrences, first_seen, last_seen, created_at, updated_at, models, tools,
+   spent_calls, spent_seconds, spent_tokens, spent_cost, unpriced_tokens) = (
+    SELECT count(*), min(timestamp), max(timestamp), min(timestamp), max(timestamp),
+      json_group_array(DISTINCT model) FILTER (WHERE model IS NOT NULL),
+      json_group_array(DISTINCT tool) FILTER (WHERE tool IS NOT NULL),
+      sum(spent_calls), sum(spent_seconds), sum(spent_tokens), sum(spent_cost), sum(unpriced_tokens)
+    FROM pattern_occurrences WHERE ${OWN}),
   example_nodes = (SELECT json_group_array(node_id) FROM (
-    SELECT node_id FROM pattern_occurrences WHERE pattern_id = failure_patterns.id
+    SELECT node_id FROM pattern_occurrences WHERE ${OWN}
     GROUP BY node_id ORDER BY max(timestamp) DESC LIMIT 5)),
-  pattern = coalesce(pattern, (SELECT coalesce(e.message, s.detail) FROM ${OCCURRENCES} ORDER BY o.timestamp LIMIT 1))`;
+  pattern = coalesce(pattern, (SELECT coalesce(e.message, s.detail) FROM pattern_occurrences o
+    LEFT JOIN tool_errors e ON e.id = o.error_id LEFT JOIN signals s ON s.id = o.signal_id
+    WHERE ${OWN} ORDER BY o.timestamp LIMIT 1))`;
 
 const MODELS = `INSERT INTO model_stats
-  (model, total_tokens, total_cost, total_sessions, quirk_count, error_count, last_used, updated_at)
+  (model, total_tokens, total_cost, total_sessions, quirk_count, error_count, last_used, updated_at, unpriced_tokens)
   SELECT u.model, sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens), sum(u.cost),
     count(DISTINCT coalesce(n.session_id, n.id)),
     (SELECT count(*) FROM model_quirks WHERE model = u.model), (SELECT count(*) FROM tool_errors WHERE model = u.model),
-    max(n.ended_at), max(n.ended_at)
+    max(n.ended_at), max(n.ended_at), sum(u.unpriced_tokens)
   FROM model_usage u JOIN nodes n ON n.id = u.node_id GROUP BY u.model`;
 
 const CARDS = `UPDATE cards SET (sessions, occurrences, score, first_seen, last_seen) = (

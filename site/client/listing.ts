@@ -1,0 +1,38 @@
+import type { Listing } from "../view/filter.ts";
+import { listingView } from "../view/listing.ts";
+import { AddressedView, fetchJson } from "./addressed.ts";
+
+function closeMenus(root: HTMLElement): void {
+  addEventListener("click", ({ target }) => {
+    const open = root.querySelector<HTMLDetailsElement>(".menu[open]");
+    if (open && target instanceof Node && !open.contains(target)) open.open = false;
+  });
+  root.addEventListener("keydown", ({ key }) => {
+    const open = root.querySelector<HTMLDetailsElement>(".menu[open]");
+    if (!open || key !== "Escape") return;
+    open.open = false;
+    open.querySelector("summary")?.focus();
+  });
+}
+
+/** The page arrives with its first rows. The whole list is fetched once a filter or another page is wanted. */
+export function startListing(root: HTMLElement): void {
+  let listing: Promise<Listing> | undefined;
+  const view = new AddressedView(root, async (query) => {
+    listing ??= fetchJson<Listing>(root.dataset.listing ?? "");
+    return listingView(await listing, query);
+  });
+  root.addEventListener("submit", (event) => {
+    if (!(event.target instanceof HTMLFormElement)) return;
+    event.preventDefault();
+    const query = new URLSearchParams(location.search);
+    query.delete("page");
+    for (const [name, value] of new FormData(event.target)) {
+      if (value) query.set(name, String(value));
+      else query.delete(name);
+    }
+    view.go(`?${query}`, event.target);
+  });
+  closeMenus(root);
+  if (location.search) view.draw();
+}

@@ -1,0 +1,112 @@
+import { oneLine, spaced, whole } from "../view/format.ts";
+import { nodeHref } from "../view/links.ts";
+import type { Row } from "../view/rows.ts";
+import { date, day } from "./dates.ts";
+import { db } from "./db.ts";
+import { nodesById } from "./nodes.ts";
+import type { TableData } from "./table.ts";
+import type { Stat } from "./totals.ts";
+
+const LISTED = 25;
+
+function count(rows: string): number {
+  return db.column<number>(`SELECT count(*) FROM ${rows}`)[0] ?? 0;
+}
+
+export function analyzerStats(): Stat[] {
+  return [
+    { label: "Analyzed by the rules", value: whole(count("nodes WHERE analyzed_by IS NULL")) },
+    { label: "Analyzed by a model", value: whole(count("nodes WHERE analyzed_by IS NOT NULL")) },
+    { label: "Waiting", value: whole(count("analysis_queue WHERE status IN ('pending', 'running')")) },
+    { label: "Failed", value: whole(count("analysis_queue WHERE status = 'failed'")) },
+  ];
+}
+
+export function queueRows(): Row[] {
+  type Job = {
+    type: string;
+    status: string;
+    queued_at: string | null;
+    node_id: string | null;
+    error: string | null;
+    retry_count: number;
+  };
+  const sql = `SELECT * FROM analysis_queue WHERE status != 'completed'
+    ORDER BY status != 'failed', priority, queued_at DESC LIMIT ?`;
+  return db.all<Job>(sql, LISTED).map((job) => {
+    const node = nodesById().get(job.node_id ?? "");
+    return {
+      title: node?.title ?? "A node",
+      href: node && nodeHref(node.id),
+      note: oneLine(job.error ?? "", 200),
+      day: day(job.queued_at),
+      state: job.status,
+      facts: [spaced(job.type), job.retry_count > 0 ? `tried ${job.retry_count}×` : ""],
+    };
+  });
+}
+
+/** Those with feedback first. */
+export function analyzerDecisionRows(): Row[] {
+  type Decision = {
+    id: string;
+    node_id: string | null;
+    timestamp: string;
+    decision: string;
+    reasoning: string;
+    user_feedback: string | null;
+  };
+  const sql = "SELECT * FROM daemon_decisions ORDER BY user_feedback IS NULL, timestamp DESC, id LIMIT ?";
+  return db.all<Decision>(sql, LISTED).map((row) => ({
+    title: oneLine(row.decision, 200),
+    href: row.node_id === null ? undefined : nodeHref(row.node_id),
+    note: oneLine(row.reasoning, 240),
+    day: day(row.timestamp),
+    facts: [row.id, row.user_feedback ? `Feedback: ${oneLine(row.user_feedback, 200)}` : ""],
+  }));
+}
+
+export function analyzerTable(): TableData {
+  const rows = db.all<{ version: string | null; model: string | null; nodes: number }>(
+    "SELECT analyzer_version AS version, analyzed_by AS model, count(*) AS nodes FROM nodes GROUP BY 1, 2 ORDER BY 3 DESC",
+  );
+  return {
+    columns: ["Analyzer", "Version", "#Nodes"],
+    total: rows.length,
+    rows: rows
+      .slice(0, LISTED)
+      .map(({ version, model, nodes }) => [
+        oneLine(model ?? "the rules", 60),
+        oneLine(version ?? "", 60),
+        whole(nodes),
+      ]),
+  };
+}
+
+export function promptTable(): TableData {
+  const rows = db.all<{ version: string; created_at: string | null; notes: string | null }>(
+    "SELECT * FROM prompt_versions ORDER BY created_at DESC",
+  );
+  return {
+    columns: ["Version", "Since", "Notes"],
+    total: rows.length,
+    rows: rows
+      .slice(0, LISTED)
+      .map((row) => [oneLine(row.version, 60), date(row.created_at), oneLine(row.notes ?? "", 160)]),
+  };
+}
+
+export function skippedRows(): { rows: Row[]; total: number } {
+  const rows = db.all<{ file: string; line: number | null; reason: string }>(
+    "SELECT * FROM skipped_files LIMIT ?",
+    2 * LISTED,
+  );
+  return {
+    total: count("skipped_files"),
+    rows: rows.map(({ file, line, reason }) => ({
+      title: oneLine(reason, 160),
+      day: "",
+      facts: [`${oneLine(file, 240)}${line === null ? "" : `:${line}`}`],
+    })),
+  };
+}

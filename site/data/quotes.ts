@@ -1,0 +1,26 @@
+import { oneLine } from "../view/format.ts";
+import { activityHref } from "../view/links.ts";
+import type { Quote } from "../view/rows.ts";
+import { db } from "./db.ts";
+
+export function hasLog(nodeId: string): boolean {
+  return db.get("SELECT 1 FROM activity_events WHERE node_id = ?", nodeId) !== undefined;
+}
+
+/** The link to an event, named by its place in the log or else by its line. Nothing where there is no log. */
+export function eventHref(nodeId: string, seq: number | null, line: number | null = null): string | undefined {
+  if (!hasLog(nodeId)) return undefined;
+  if (seq !== null || line === null) return activityHref(nodeId, seq);
+  const atLine = "SELECT seq FROM activity_events WHERE node_id = ?1 AND ?2 IN (line, result_line)";
+  return activityHref(nodeId, db.column<number>(atLine, nodeId, line)[0]);
+}
+
+export interface Evidence {
+  quote: string | null;
+  seq: number | null;
+  line: number | null;
+}
+
+export function quoteOf(nodeId: string, { quote, seq, line }: Evidence, limit = 280): Quote | undefined {
+  return quote ? { text: oneLine(quote, limit), href: eventHref(nodeId, seq, line), line } : undefined;
+}

@@ -1,0 +1,53 @@
+import { isDay } from "../../pipeline/model/time.ts";
+import { oneLine } from "../view/format.ts";
+import { activityHref, href, nodeHref } from "../view/links.ts";
+import { allCards, cardHref } from "./cards.ts";
+import { db, edition, once } from "./db.ts";
+import { renderMarkdown } from "./markdown.ts";
+import { nodesById } from "./nodes.ts";
+import { allPatterns, patternHref } from "./patterns.ts";
+
+/** A report is written to be read in two minutes. This holds one that was edited to many times that. */
+const SHOWN_CHARACTERS = 50_000;
+
+export interface Report {
+  date: string;
+  headline: string;
+  href: string;
+}
+
+/** Newest first. */
+export const allReports: () => Report[] = once(() =>
+  db
+    .all<Report>("SELECT date, headline FROM reports ORDER BY date DESC")
+    .filter(({ date }) => isDay(date))
+    .map(({ date, headline }) => ({ date, headline: oneLine(headline, 200), href: href(`reports/${date}/`) })),
+);
+
+/** A report links to the site's public address or to the brain's files. Either leads here, if the page still exists. */
+function pageFor(address: string): string | undefined {
+  const [, kind, id = "", seq] =
+    /\b(nodes|patterns|cards)\/([\w-]{1,64})\/?(?:#\w*)?$/.exec(address) ??
+    /\b(nodes)\/\d{4}\/\d\d\/([\w-]{1,64})-v\d+\.json$/.exec(address) ??
+    /\b(activity)\/\?node=([\w-]{1,64})(?:#e(\d+))?$/.exec(address) ??
+    [];
+  const [pattern, card] = [allPatterns().get(id), allCards().get(id)];
+  if (kind === "patterns") return pattern && patternHref(pattern);
+  if (kind === "cards") return card && cardHref(card);
+  if (!nodesById().has(id)) return undefined;
+  return kind === "nodes" ? nodeHref(id) : activityHref(id, seq === undefined ? undefined : Number(seq));
+}
+
+/** A path of this site as a full address, where the config says where the site is. */
+export function absolute(path: string): string {
+  return edition.url ? new URL(path, edition.url).href : path;
+}
+
+export function reportHtml({ date }: Report, toAddress: (path: string) => string = String): string {
+  const [source = ""] = db.column<string>("SELECT markdown FROM reports WHERE date = ?", date);
+  const rest = source.length > SHOWN_CHARACTERS ? `\n\nThe rest is in reports/${date}.md.` : "";
+  return renderMarkdown(source.slice(0, SHOWN_CHARACTERS).replace(/^# .*\n/, "") + rest, (address) => {
+    const page = pageFor(address);
+    return page && toAddress(page);
+  });
+}
