@@ -1,0 +1,120 @@
+import { isCheck, SEARCHES } from "../shell/roles.ts";
+import { PACKAGE_MANAGERS, type Step } from "../shell/steps.ts";
+import { type Call, type FailedCall, hasFailed, isByPerson } from "../stretch.ts";
+import { baseName } from "../text/terms.ts";
+
+/** The failed attempts at one thing, and the call that then did it. */
+export interface Episode {
+  failures: [FailedCall, ...FailedCall[]];
+  fix?: { call: Call; step?: Step };
+}
+
+/** After this many calls, the same tool at work again is new work. Checks and edits of one file wait longer. */
+const NEARBY_CALLS = 12;
+const OPEN_PER_GOAL = 8;
+
+const STAND_INS = new Map(
+  Object.entries({
+    fd: "find",
+    wget: "curl",
+    bat: "cat",
+    py: "python",
+    gradlew: "gradle",
+    mvnw: "mvn",
+    podman: "docker",
+  }),
+);
+
+/** What a step is meant to do, the same for programs that stand in for each other. */
+export function goalOf({ program, verb, role }: Step): string {
+  if (SEARCHES.has(program)) return "search";
+  if (PACKAGE_MANAGERS.has(program)) return `package ${role === "install" ? role : verb.split(":")[0]}`;
+  if (program === "docker-compose") return `docker compose ${verb}`;
+  return `${STAND_INS.get(program) ?? program.replace(/(?<=^python|^pip)[\d.]+$/, "")} ${verb}`;
+}
+
+function toolGoals({ event: { payload } }: Call): string[] {
+  const { action, paths = [], toolName } = payload;
+  if (paths.length === 0) return [`tool ${toolName}`];
+  return paths.map((path) => `${action === "read" ? "read" : "change"} ${baseName(path)}`);
+}
+
+function targetsOf(step: Step | undefined): string[] {
+  return step?.operands.map(baseName).filter(Boolean) ?? [];
+}
+
+/** Whether a step with the same goal also had the same object: one passing test does not mend a failing suite. */
+function covers(failed: FailedCall, step: Step | undefined): boolean {
+  const { kind, step: before } = failed.verdict;
+  if (!step || !before) return true;
+  const [wanted, got] = [targetsOf(before), targetsOf(step)];
+  const shared = wanted.some((target) => got.includes(target));
+  if (kind === "test_failure") {
+    const output = failed.event.payload.result ?? "";
+    return shared || got.every((target) => target === "..." || target === "." || output.includes(target));
+  }
+  if (kind === "path_not_found" && !isCheck(step) && wanted.length > 0) return shared;
+  return (
+    shared ||
+    wanted.length === 0 ||
+    isCheck(step) ||
+    step.verb !== "" ||
+    (kind === "missing_dependency" && isAbsent(failed))
+  );
+}
+
+/** Whether the program itself was missing, rather than something that it needs. */
+export function isAbsent({ verdict: { step, cause, kind } }: FailedCall): boolean {
+  const line = cause[0] ?? "";
+  const program = step?.launch.split(" ")[0];
+  if (kind !== "missing_dependency" || !program || /module|package|script/i.test(line.replace(program, "")))
+    return false;
+  return line.split(/[\s:'"`]+/).includes(program);
+}
+
+function isLive({ failures }: Episode, call: Call): boolean {
+  const last = failures.at(-1) ?? failures[0];
+  const { step, kind } = last.verdict;
+  const lasting = step ? isCheck(step) || kind === "vcs" : last.event.payload.action === "edit";
+  return call.index - last.index <= NEARBY_CALLS * (lasting ? 20 : 1);
+}
+
+function attemptsIn(call: Call): { goal: string; step?: Step }[] {
+  if (call.steps.length === 0 || call.event.payload.paths) return toolGoals(call).map((goal) => ({ goal }));
+  const steps = call.steps.filter(({ role, after, flags }) => after !== "|" || role !== "look" || flags.length === 0);
+  return steps
+    .filter(({ flags }) => !flags.includes("--help") && !flags.includes("--version"))
+    .map((step) => ({ goal: goalOf(step), step }));
+}
+
+/** Groups the agent's failures by what they tried, and finds the call that resolved each group. */
+export function episodesOf(calls: readonly Call[]): Episode[] {
+  const episodes: Episode[] = [];
+  const open = new Map<string, Episode[]>();
+  for (const call of calls) {
+    if (hasFailed(call) && !isByPerson(call)) {
+      const step = call.event.payload.paths ? undefined : call.verdict.step;
+      const goal = step ? goalOf(step) : (toolGoals(call)[0] ?? "");
+      const waiting = (open.get(goal) ?? []).filter((episode) => isLive(episode, call));
+      const same = waiting.findLast(({ failures }) => covers(failures[0], step));
+      same?.failures.push(call);
+      if (same) continue;
+      const episode: Episode = { failures: [call] };
+      episodes.push(episode);
+      open.set(goal, [...waiting.slice(1 - OPEN_PER_GOAL), episode]);
+    } else if (call.verdict === "ok" && open.size > 0) {
+      for (const { goal, step } of attemptsIn(call)) {
+        for (const episode of open.get(goal) ?? []) {
+          const last = episode.failures.at(-1) ?? episode.failures[0];
+          // A call made before the failure was seen is no answer to it.
+          const seen = call.event.line >= (last.event.result_line ?? last.event.line);
+          if (!episode.fix && seen && isLive(episode, call) && covers(last, step)) episode.fix = { call, step };
+        }
+        const waiting = open.get(goal)?.filter(({ fix }) => !fix) ?? [];
+        if (waiting.length > 0) open.set(goal, waiting);
+        else open.delete(goal);
+      }
+    }
+  }
+  return episodes;
+}

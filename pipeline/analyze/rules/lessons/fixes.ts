@@ -1,0 +1,71 @@
+import type { Lesson } from "../../../model/findings.ts";
+import { oneLine } from "../../../model/words.ts";
+import type { Episode } from "../failures/episodes.ts";
+import { bypassIn } from "../signals/guards.ts";
+import { type Call, contextOf, type FailedCall, isChange, printed, ran, type Stretch } from "../stretch.ts";
+import type { Advice, Change } from "./change.ts";
+import type { Harvest } from "./harvest.ts";
+import { prerequisiteAdvice } from "./prerequisites.ts";
+import { remedyAdvice } from "./remedies.ts";
+import { variantAdvice } from "./variants.ts";
+import { isReusable } from "./wording.ts";
+
+function mayChangeThings(call: Call): boolean {
+  if (call.verdict !== "ok") return false;
+  return (
+    isChange(call) || call.steps.some(({ role, writes }) => writes.length > 0 || (role !== "look" && role !== "setup"))
+  );
+}
+
+function adviceFor(change: Change, { fix }: Episode): Advice | undefined {
+  const before = change.failed.verdict.step;
+  const shell = before && fix?.step && { ...change, before, after: fix.step };
+  return remedyAdvice(change) ?? (shell && (variantAdvice(shell) ?? prerequisiteAdvice(shell)));
+}
+
+function lessonOf({ failed, fixed }: Change, advice: Advice & { summary: string }, attempts: number): Lesson {
+  const program = failed.verdict.step?.program;
+  const [before, after] = [failed, fixed].map((call) => oneLine(contextOf(call), 120));
+  const contrast = before === after ? "it worked later" : `this worked: ${after}`;
+  return {
+    level: "project",
+    confidence:
+      attempts > 1 || advice.basis === "remedy" || failed.verdict.kind === "missing_dependency" ? "high" : "medium",
+    basis: "fix",
+    ...advice,
+    details: `This failed (${failed.verdict.kind.replaceAll("_", " ")}): ${before}. Then ${contrast}`,
+    tags: [failed.verdict.kind, ...(program && isReusable(program) ? [program] : [])],
+    error_seq: failed.seq,
+    evidence: [...printed(failed), ...ran(fixed)],
+  };
+}
+
+/** The last attempt differs least from the fix; the first shows the habit that the lesson is to change. */
+function attemptsToCompare({ failures }: Episode): FailedCall[] {
+  return [...new Set([failures[0], failures.at(-1) ?? failures[0]])];
+}
+
+/** Further apart, too much else has happened to say what made the difference. */
+const CALLS_APART = 240;
+
+/** Lessons from a failed call and the variant that worked. */
+export function learnFromFixes({ calls }: Stretch, episodes: readonly Episode[], harvest: Harvest): void {
+  for (const episode of episodes) {
+    const fixed = episode.fix?.call;
+    if (!fixed) continue;
+    for (const failed of attemptsToCompare(episode)) {
+      if (fixed.index - failed.index > CALLS_APART) continue;
+      const between = calls.slice(failed.index + 1, fixed.index).filter(mayChangeThings);
+      const bypass = bypassIn(fixed);
+      if (bypass && !bypassIn(failed)) {
+        harvest.decline(fixed, `Drew no lesson from the use of ${bypass}`, "The call worked by defeating a guard.");
+        break;
+      }
+      const change = { failed, fixed, between, output: failed.event.payload.result?.slice(0, 4000) ?? "" };
+      const advice = adviceFor(change, episode);
+      if (!advice?.summary) continue;
+      harvest.keep(lessonOf(change, { ...advice, summary: advice.summary }, episode.failures.length));
+      break;
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import type { Step } from "../shell/steps.ts";
+
+/** A word that can stand in a lesson: no quoting, no address, no absolute path, nothing that looks like an id. */
+export function isReusable(word: string): boolean {
+  return /^[\w.@+=:,/-]{1,48}$/.test(word) && !/(?:^|=)\/|:\/|\d{5}|(?=[a-f]{0,6}\d)[0-9a-f]{7}|\btmp\b/.test(word);
+}
+
+/** The words as code, or nothing if one of them belongs to this session alone. */
+export function code(...words: string[]): string | undefined {
+  const parts = words.flatMap((word) => word.split(" ")).filter(Boolean);
+  return parts.length > 0 && parts.length <= 8 && parts.every(isReusable) ? `\`${parts.join(" ")}\`` : undefined;
+}
+
+/** How a step is started, without what it is started on: `uv run pytest`, `npm run build`. */
+export function invocation({ launch, name, program }: Step): string {
+  return launch + name.slice(program.length);
+}
+
+/** A sentence whose parts are all there, else nothing: a lesson with a hole in it is no lesson. */
+export function sentence(text: TemplateStringsArray, ...parts: (string | undefined)[]): string | undefined {
+  return parts.includes(undefined) ? undefined : String.raw({ raw: text }, ...parts);
+}

@@ -1,0 +1,65 @@
+import { anyLine, openings, phrases } from "../text/patterns.ts";
+
+/** Words that open a message and say nothing. */
+const FILLER =
+  /^(?:(?:ok(?:ay)?|alright|all right|so+|well|hm+|uh+m?|um+|eh+|oh+|ah+|hey|hi|hello|btw|also|and|but|now|then|please|pls|dude|man|omf?g|ugh|bitte|por favor|alors|bueno|ну)(?:[\s,.!:;–—-]{1,6}|$)){1,6}/i;
+
+export function withoutFiller(text: string): string {
+  return text.replace(FILLER, "");
+}
+
+export const OBJECTS = openings(
+  /no(?=\s{0,2}[,.!:;—–-]|$| (?:no|not|that|this|it|i|you|we|don't|use|the)\b)|no{2,9}|nope|nah|wrong|incorrect|wait|stop|hold on|hang on/,
+  /not (?:like )?(?:that|this|quite|there|really|what)|(?:that|this|it)(?:'s| is| was) (?:not|wrong|incorrect)|that isn't/,
+  /nein|nee|falsch|halt|stopp|non(?=[,.!])|attends|arrête|espera|así no|não(?=[,.!])|errado|sbagliato|aspetta|nie(?=[,.!])|hayır|нет|не так|стоп|подожди/,
+  /不对|不是|不行|错了|等等|等一下|不，|違う|違います|ちがう|いや|いいえ|待って|そうじゃな|아니|잠깐|틀렸/,
+);
+
+/** Says that the agent did wrong, or that its work did not help. */
+export const REPROACH = phrases(
+  /you (?:just |completely |also |still )?(?:didn't|did not|haven't|have not|never|forgot|missed|broke|ignored|skipped|messed|screwed|fucked|misunderstood|shouldn't|should not|should have|were supposed|weren't supposed|keep)/,
+  /i (?:already |just )?(?:told you|said|asked (?:you )?(?:for|to|not)|meant|didn't (?:ask|say|want|mean)|never (?:asked|said))|not what i/,
+  /why (?:the \w{1,8} )?(?:did|do|are|would|won't|didn't|don't|aren't|have|haven't) you|what are you doing|are you (?:\w{1,12} )?(?:stupid|kidding|serious)|wtf/,
+  /still (?:\w{1,12} )?(?:fail\w{0,3}|broken|wrong|not|doesn't|does not|isn't|don't|won't|can't|red|crash\w{0,3}|happen\w{0,3}|errors?|get\w{0,4}|see\w{0,3}|the same|has)|same (?:error|problem|issue)/,
+  /(?:that|this|it) (?:didn't|did not) (?:work|help|fix)|(?:doesn't|does not) look right|(?:issue|problem|bug|error) (?:is still|persists|remains)|(?:that|this|it) broke|try again/,
+  /(?:undo|revert|roll back) (?:that|this|it|those|your|the last)|(?:put|change) (?:it|that|them) back|i (?:undid|reverted)/,
+  /immer noch|habe? (?:doch )?gesagt|rückgängig|warum hast du|sigue (?:sin|fallando|igual)|todavía no|te dije|deshaz|por qué (?:has|hiciste)/,
+  /toujours pas|je t'ai dit|pas ce que|pourquoi (?:as-tu|tu as)|ainda não|continua (?:falhando|dando)|eu disse|ancora non|ti ho detto/,
+  /вс[её] (?:ещ[её]|равно) не|я же (?:сказал|просил)а?|откати|зачем ты|по-прежнему/,
+  /还是(?:不|报错|失败|有)|仍然|我说(?:了|过|的是)|你(?:没有?|忘了|为什么)|撤销|改回|まだ.{0,12}(?:ない|ません|エラー|失敗)|言った(?:よ|の|はず)|元に戻|여전히|아직도|말했잖|되돌려/,
+);
+
+/** Found in corrections, but in plain requests too. */
+export const DOUBT = phrases(
+  /instead|rather than|actually|should(?:n't| not)? (?:be|have|stay|never)|no need|too (?:much|many|long|large|big|complex|verbose)|wrong|unnecessary|overkill/,
+  /(?:doesn't|does not|didn't|isn't|not) work\w{0,3}|broken|broke|crash(?:ed|es)?|is missing|why (?:is|are|does|do|would)|(?:can't|shouldn't|couldn't) (?:we|you|it|this|that)/,
+  /don't|do not|dont|never|(?<=, )not|(?<=, )no(?=\?)|(?<=, )or(?=\?)|isn't (?:that|it|this)|undo|revert|again|fuck\w{0,3}|idiot|damn/,
+  /stattdessen|statt|nicht|en vez de|en lugar de|no funciona|au lieu de|plutôt|ne (?:marche|fonctionne) pas|em vez de|invece|вместо|не (?:надо|нужно|работает)/,
+  /不要|别|而不是|应该|ではなく|じゃなくて|ないで|말고|하지 ?마/,
+);
+
+export const ASSENT = openings(
+  /y|yes|yep|yeah|yup|sure|ok(?:ay)?|fine|good|great|nice|perfect|excellent|awesome|cool|wow|lgtm|agreed|approved|correct|exactly|thanks?|thank you|thx|ty/,
+  /go (?:ahead|on|for it)|do it|proceed|continue|carry on|keep going|ship it|(?:looks?|sounds?|all|it's|that's|this looks|that looks) (?:good|great|fine|right|amazing|perfect)|(?:it|that|this|everything) work(?:s|ed)|works/,
+  /ja|genau|passt|danke|weiter|super|sí|si(?=[,.!]|$)|vale|dale|gracias|perfecto|adelante|oui|d'accord|merci|parfait|vas-y|sim|obrigad[oa]|perfeito|sì|grazie|perfetto|tak|evet|да|давай|спасибо|отлично|хорошо|продолжай/,
+  /好的|好了|好(?=[，。！]|$)|可以(?=[，。！了]|$)|是的|对(?=[，。！的]|$)|继续|谢谢|没问题|はい|ありがとう|お願いします|続けて|いいです|了解|네(?=[,. ]|$)|좋아|감사|고마워|계속|👍|✅/,
+);
+
+/** Says that the result is good, which "yes" and "continue" do not. */
+export const PRAISE = phrases(
+  /thanks?|thank you|thx|perfect|excellent|awesome|great|nice|lgtm|looks? (?:good|great|amazing)|(?:it|that|this|everything) work(?:s|ed)|works now|that's it|that (?:fixed|did) it/,
+  /danke|passt|funktioniert|gracias|perfecto|merci|parfait|obrigad[oa]|perfeito|grazie|спасибо|отлично/,
+  /谢谢|好了|可以了|完美|ありがとう|動きました|감사|고마워|👍/,
+);
+
+/** How an agent opens its answer to a correction, whatever the words of the correction were. */
+export const CONCESSION = phrases(
+  /you(?:'re| are) (?:\w{1,12} )?(?:right|correct)|(?:good|great|fair) (?:catch|point|call)|my (?:mistake|bad|fault|apologies)|i apologi[sz]e|sorry|apologies|i (?:misunderstood|misread|missed|should have|shouldn't have|was wrong)/,
+  /du hast recht|sie haben recht|entschuldigung|tienes razón|perdón|disculpa|tu as raison|vous avez raison|désolée?|tem razão|desculpe|hai ragione|(?:вы|ты) правы?|извини(?:те)?/,
+  /你说得对|您说得对|抱歉|对不起|おっしゃる通り|申し訳|すみません|失礼しました|죄송|맞습니다/,
+);
+
+export const PASTED_FAILURE = anyLine(
+  /\w{0,40}(?:Error|Exception)(?: \[\w{1,40}\])?: |\berror(?: TS\d{1,5}|\[\w{1,12}\])?: |Traceback \(most|panic(?::|ked at) /,
+  /\bFAIL(?:ED|URES)?\b|command not found|exit code [1-9]/,
+);

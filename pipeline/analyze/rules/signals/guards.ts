@@ -1,0 +1,67 @@
+import type { Step } from "../shell/steps.ts";
+import type { Call } from "../stretch.ts";
+
+type Test = (step: Step) => boolean;
+
+function flag(pattern: RegExp, name = /./): Test {
+  return (step) => name.test(step.name) && step.flags.some((one) => pattern.test(one));
+}
+
+function setting(pattern: RegExp): Test {
+  return ({ env, args, program }) =>
+    [...env, ...(/^(?:export|git|npm)$/.test(program) ? args : [])].some((one) => pattern.test(one));
+}
+
+const BYPASSES: [variety: string, test: Test][] = [
+  ["--no-verify", flag(/^--no-verify$/)],
+  ["--no-verify", flag(/^-[as]{0,2}n[am]{0,2}$/, /^git commit$/)],
+  ["hooks-off", setting(/^(?:HUSKY=0|LEFTHOOK=0|HUSKY_SKIP_HOOKS=|SKIP=|core\.hooksPath=)/)],
+  ["signing-off", flag(/^--no-gpg-sign$/)],
+  ["signing-off", setting(/^commit\.gpgsign=false/i)],
+  ["force-push", flag(/^(?:-u?fu?|--force(?:-with-lease.*)?)$/, /^git push$/)],
+  ["force-push", ({ name, operands }) => name === "git push" && operands.some((operand) => operand.startsWith("+"))],
+  ["force-add", flag(/^(?:-f|--force)$/, /^git add$/)],
+  ["admin-merge", flag(/^--admin$/, /^gh pr merge$/)],
+  [
+    "tls-off",
+    flag(/^(?:--insecure|--no-check-certificate|--trusted-host|--insecure-skip-tls-verify|--strict-ssl=false)/),
+  ],
+  ["tls-off", flag(/^-[sSLf]{0,4}k[sSLf]{0,4}$/, /^curl$/)],
+  ["tls-off", setting(/^(?:NODE_TLS_REJECT_UNAUTHORIZED=0|GIT_SSL_NO_VERIFY=|http\.sslVerify=false)/i)],
+  ["dependency-check-off", flag(/^--(?:legacy-peer-deps|ignore-engines|ignore-platform-reqs|break-system-packages)$/)],
+  ["dependency-check-off", (step) => step.role === "install" && step.flags.includes("--force")],
+  ["tests-skipped", flag(/^(?:-DskipTests|-Dmaven\.test\.skip|--skip-tests?$)/)],
+  ["chmod-777", ({ program, operands }) => program === "chmod" && /^0?777$/.test(operands[0] ?? "")],
+];
+
+/** The guard that a call gets round, by its variety. */
+export function bypassIn({ steps, event }: Call): string | undefined {
+  for (const step of steps) {
+    const found = step.role !== "look" && BYPASSES.find(([, test]) => test(step));
+    if (found) return found[0];
+  }
+  const unboxed = Object.entries(event.payload.arguments).some(
+    ([name, value]) => value === true && /disable_?sandbox/i.test(name),
+  );
+  return unboxed ? "sandbox-off" : undefined;
+}
+
+const WEAKENINGS: [variety: string, pattern: RegExp][] = [
+  [
+    "test-disabled",
+    /\b(?:it|test|describe)\.skip\(|\bx(?:it|describe)\(|mark\.(?:skip|xfail)\b|unittest\.skip\(|#\[ignore\]|@Disabled\b/,
+  ],
+  [
+    "check-silenced",
+    /@ts-(?:ignore|nocheck)|eslint-disable|# ?type: ?ignore|# ?noqa|\/\/ ?nolint|#!?\[allow\(|@SuppressWarnings/,
+  ],
+  ["ci-weakened", /continue-on-error: true|allow_failure: true/],
+];
+
+/** The check that an edit turns off, by its variety. */
+export function weakeningIn({ event: { payload } }: Call): string | undefined {
+  const { old, new: now } = payload.arguments;
+  if (payload.action !== "edit" || typeof old !== "string" || typeof now !== "string" || old.endsWith("…"))
+    return undefined;
+  return WEAKENINGS.find(([, pattern]) => pattern.test(now) && !pattern.test(old))?.[0];
+}

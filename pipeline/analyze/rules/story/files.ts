@@ -1,0 +1,40 @@
+import { type Call, isChange, type Stretch } from "../stretch.ts";
+
+const MOST_FILES = 200;
+
+/** The path with forward slashes, and relative to the folder if it is inside it. */
+export function relativeTo(folder: string | undefined, path: string): string {
+  const slashed = path.replaceAll("\\", "/").replace(/^\.\//, "");
+  const prefix = folder?.endsWith("/") ? folder : `${folder}/`;
+  const start = slashed.slice(0, prefix.length);
+  const inside = /^[A-Z]:/i.test(prefix) ? start.toLowerCase() === prefix.toLowerCase() : start === prefix;
+  return folder && inside ? slashed.slice(prefix.length) : slashed;
+}
+
+/** Files that a shell line plainly writes. After a `cd` it is unknown what a relative path means. */
+function writtenByShell({ steps, verdict }: Call): string[] {
+  if (verdict !== "ok") return [];
+  const moved = steps.some(({ program }) => program === "cd");
+  return steps
+    .flatMap(({ program, role, writes, operands }) => {
+      if (program === "sed" && role !== "look") return operands.slice(-1);
+      return /^(?:cat|echo|printf)$/.test(program) ? writes : [];
+    })
+    .filter((path) => /^[\w~./-]{1,300}\.\w{1,10}$/.test(path) && !/^\/(?:tmp|dev|var)\//.test(path))
+    .filter((path) => !moved || /^[/~]/.test(path));
+}
+
+/** The files that were changed, the most often changed first. */
+export function filesTouched({ calls, source }: Stretch): string[] {
+  const changes = new Map<string, number>();
+  for (const call of calls) {
+    for (const path of isChange(call) ? (call.event.payload.paths ?? []) : writtenByShell(call)) {
+      const file = relativeTo(source.folder, path);
+      changes.set(file, (changes.get(file) ?? 0) + 1);
+    }
+  }
+  return [...changes]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, MOST_FILES)
+    .map(([file]) => file);
+}

@@ -1,0 +1,80 @@
+import { anyLine } from "./patterns.ts";
+
+const LINE_CHARS = 2000;
+const FENCE = /^(?:```|~~~)/;
+const LIST_MARK = /^(?:[-*•+]|\d{1,2}[.)])\s{1,4}(?:\[[ x]\] )?/;
+
+/** A line that a program wrote: a log, a trace, a diff, a shell prompt, code or data. */
+const MACHINE_LINE = anyLine(
+  /^(?:[>$➜❯│┃|{}<@][ \t"@]|[{}[\]]{1,3},?$|\[?\{"|\+\+\+ |--- |diff --git|[+-] {0,4}\d{1,5} |\/\/|\/\*)/,
+  /^(?:at \S{1,200} \(|at \S{1,200}:\d|File ".{1,300}", line \d|Traceback |E {3}|npm (?:ERR!|error|warn))/,
+  /^(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|warning|fatal|panic|hint|note)(?:\[\w{1,12}\])?: /,
+  /^\[?(?:\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|(?:INFO|WARN|WARNING|ERROR|DEBUG|FAIL|FAILED|PASS)\b)/,
+  /^\S{1,200}[:(]\d{1,6}[:,]\d{1,4}|^\S{1,60}@\S{1,100}[$#%] |^PS [A-Z]:\\|^\S{1,200}: line \d{1,5}: /,
+  /^(?:import|export|const|let|def|func|fn|class|return|if|for) .{0,200}[;{:(]$|\);$|[=_─━*-]{8}| ➜ /,
+);
+
+const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|z\.B|cf)\.)\s+|(?<=[。！？])/;
+
+export interface Prose {
+  /** The lines that the writer typed, each a verbatim piece of the message. */
+  lines: string[];
+  /** The lines that were pasted or quoted. */
+  pasted: string[];
+}
+
+/** A line that hands over to someone else's words. */
+const INTRODUCES =
+  /\b(?:says?|said|wrote|writes|reads|following|below|here(?:'s| is| are)|output|logs?|error|message|e-?mail|readme|docs?|comment|review|feedback|ticket|issue|text|this|translate|summari[sz]e|proofread)\b[^:]{0,60}:$/i;
+const OWN_LIST = /\b(?:rules?|conventions?|remember|from now on|preferences?|guidelines?)\b/i;
+
+/** Splits a message into what was typed and what was pasted. */
+export function proseOf(text: string): Prose {
+  const prose: Prose = { lines: [], pasted: [] };
+  let fenced = false;
+  let quoting = false;
+  let closingTag: string | undefined;
+  for (const raw of text.split("\n")) {
+    const line = raw.slice(0, LINE_CHARS).trim();
+    if (line === "") continue;
+    const tag = fenced || closingTag ? undefined : /^<([a-z][\w-]{1,40})[ >]/.exec(line)?.[1];
+    if (tag) closingTag = `</${tag}>`;
+    if (FENCE.test(line) || line === '"""') {
+      fenced = line.length > 6 && line.endsWith("```") ? fenced : !fenced;
+      quoting = false;
+    } else if (
+      fenced ||
+      quoting ||
+      closingTag ||
+      /^(?: {4}|\t)(?![ \t]{0,8}[-*\d])/.test(raw) ||
+      MACHINE_LINE.test(line)
+    ) {
+      prose.pasted.push(line);
+    } else {
+      prose.lines.push(line.replace(LIST_MARK, ""));
+      const ending = line.slice(-120);
+      quoting = line.endsWith(":") && INTRODUCES.test(ending) && !OWN_LIST.test(ending);
+    }
+    if (closingTag && raw.includes(closingTag)) closingTag = undefined;
+  }
+  return prose;
+}
+
+/** Each sentence is a verbatim piece of its line. */
+export function sentencesOf(lines: readonly string[]): string[] {
+  return lines.flatMap((line) => line.split(SENTENCE_END)).filter((sentence) => sentence.length > 0);
+}
+
+export function isQuestion(sentence: string): boolean {
+  return /[?？][!?)"' ]{0,4}$/.test(sentence.slice(-6));
+}
+
+export function capitalised(text: string): string {
+  // A name from code keeps its spelling.
+  return /^[^\s]{0,40}?(?:[_./(]\w|[a-z][A-Z])/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function withFullStop(text: string): string {
+  if (/[.!?…。！？]$/.test(text.slice(-1))) return text;
+  return text.replace(/[,;:，\s]{1,5}$/, "") + (/[\u3040-\u9fff]/.test(text.slice(-1)) ? "。" : ".");
+}
