@@ -17,6 +17,7 @@ export interface CatalogEntry extends Place {
   readerVersion: number;
   supersedes: string[];
   startedAt: string;
+  endedAt: string;
   boundary?: BrainNode["source"]["boundary"];
   /** Of the nodes that hold an event, the one whose claim sorts first owns it. */
   claim: string;
@@ -51,6 +52,7 @@ export function catalogEntry(file: string, stamp: string, node: BrainNode): Cata
     readerVersion: reader_version ?? 0,
     supersedes: node.supersedes,
     startedAt: new Date(node.metadata.timestamp).toISOString(),
+    endedAt: new Date(node.metadata.ended_at ?? node.metadata.timestamp).toISOString(),
     boundary,
     claim: claimOf(node),
     ...placeOf(node),

@@ -5,8 +5,9 @@ import { askGit, git } from "./git.ts";
 import { withoutStaleLocks } from "./git-locks.ts";
 import { headCommit, type Repository } from "./repository.ts";
 
-/** From this many files on, writing one pack is several times faster than a loose object for each. */
+/** From this many files on, they go into one pack, at the quick compression that loose objects would get. */
 const PACK_FROM = 200;
+const INTO_ONE_PACK = ["core.bigFileThreshold=1", "pack.compression=1"];
 
 /** Settings for `git commit-tree`, `merge` and the like, so that they work on a machine with no identity. */
 export async function identitySettings({ root }: Repository): Promise<string[]> {
@@ -47,7 +48,7 @@ export async function treeWith(repository: Repository, base: string | undefined,
 export async function stage({ root, prefix }: Repository, files: readonly string[]): Promise<void> {
   if (files.length === 0) return;
   const input = files.map((file) => `${prefix}${file}\0`).join("");
-  const config = ["core.safecrlf=false", ...(files.length >= PACK_FROM ? ["core.bigFileThreshold=1"] : [])];
+  const config = ["core.safecrlf=false", ...(files.length >= PACK_FROM ? INTO_ONE_PACK : [])];
   await withoutStaleLocks(root, () =>
     git(root, ["update-index", "--add", "--remove", "-z", "--stdin"], { input, config }),
   );
