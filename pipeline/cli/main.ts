@@ -9,6 +9,12 @@ async function runCommand(args: string[]): Promise<void> {
   }
 }
 
+/** A hook must start fast and always exit 0, so it does not go through commander. */
+function isHook(args: string[]): boolean {
+  const command = args.find((arg, at) => !arg.startsWith("-") && args[at - 1] !== "--brain");
+  return command === "hook" && !args.includes("--help") && !args.includes("-h");
+}
+
 /** The program's entry. The launcher calls it once a recent enough Node is running. */
 export async function main(args: string[]): Promise<void> {
   // A reader such as `head` that has seen enough is no failure.
@@ -16,5 +22,6 @@ export async function main(args: string[]): Promise<void> {
     if (error.code !== "EPIPE") throw error;
     process.exit();
   });
-  await runCommand(args);
+  if (isHook(args)) await (await import("../agents/hooks/index.ts")).runHook(args);
+  else await runCommand(args);
 }

@@ -3,10 +3,13 @@ import { LoggedDecisionSchema, ProjectStateSchema } from "./project-state.ts";
 import { type RecordKind, recordTime } from "./record.ts";
 
 /** A record holds the place that was seen and not the project's name, so that it follows a new alias. */
-const About = z.object({
-  at: recordTime,
-  place: z.object({ folder: z.string().optional(), root: z.string().optional(), remote: z.string().optional() }),
+export const PlaceSchema = z.object({
+  folder: z.string().optional(),
+  root: z.string().optional(),
+  remote: z.string().optional(),
 });
+
+const About = z.object({ at: recordTime, place: PlaceSchema });
 
 const DecisionRecordSchema = About.extend({
   origin: z.enum(["command", "hand", "import"]).catch("hand"),

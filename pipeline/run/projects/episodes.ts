@@ -1,5 +1,30 @@
+import { readDatabase } from "../../db/connection.ts";
+import { EPISODE_NAME } from "../../model/project-files.ts";
+import { listFiles } from "../../store/files.ts";
 import type { Writer } from "../../store/writer.ts";
+import { refresh } from "../change.ts";
 import type { RunContext } from "../context.ts";
+import { adoptEdits } from "./edited.ts";
 
-/** Writes the episodes of the sessions that need one. brain.db is up to date; the caller commits. */
-export async function recordProjectWork(_writer: Writer, _context: RunContext): Promise<void> {}
+/** Leaves exactly one episode for each session in brain.db, in its project's folder. The caller commits. */
+export function recordEpisodes(writer: Writer): void {
+  const { dir } = writer.brain;
+  const isEpisode = (file: string): boolean => EPISODE_NAME.test(file.split("/episodes/")[1] ?? "");
+  const outdated = new Set(listFiles(dir, "projects", ".json").filter(isEpisode));
+  readDatabase(dir, (db) => {
+    for (const { rowid, file } of db.all<{ rowid: number; file: string }>("SELECT rowid, file FROM episodes")) {
+      if (outdated.delete(file)) continue;
+      writer.write(file, db.column<string>("SELECT content FROM episodes WHERE rowid = ?", rowid)[0] ?? "");
+    }
+  });
+  for (const file of outdated) writer.remove(file);
+}
+
+/** Writes all that is tracked about projects. brain.db is up to date; the caller commits. */
+export async function recordProjectWork(writer: Writer, context: RunContext): Promise<void> {
+  const adopted = await adoptEdits(writer.brain, context, async () => writer);
+  const refined = writer.brain.config.context.refine && (await (await import("./refine.ts")).refine(writer, context));
+  // A model's analysis may have changed nodes since the last update.
+  if (adopted || refined || writer.brain.config.analyzer.backend) await refresh(writer, context);
+  recordEpisodes(writer);
+}

@@ -1,0 +1,88 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { readDatabase } from "../../db/connection.ts";
+import { BrainError, describeProblem, messageOf } from "../../model/errors.ts";
+import { isIncluded } from "../../model/project.ts";
+import { MISSING_TRANSCRIPT } from "../../model/project-records.ts";
+import { plural } from "../../model/words.ts";
+import { changeBrain, refresh, settle } from "../../run/change.ts";
+import { type RunContext, runContext } from "../../run/context.ts";
+import { ingest } from "../../run/ingest/index.ts";
+import { recordEpisodes } from "../../run/projects/episodes.ts";
+import { ensureProjects } from "../../run/projects/find.ts";
+import { redactAll } from "../../run/projects/redact.ts";
+import { expandHome } from "../../sources/discover.ts";
+import { type Brain, openBrain } from "../../store/brain.ts";
+import { stampOf } from "../../store/files.ts";
+import { observePlace } from "../../store/observe-place.ts";
+import { FAILED, logHook } from "./log.ts";
+import type { Payload } from "./payload.ts";
+
+const QUIET_MS = 300;
+const QUIET_TRIES = 10;
+
+/** The file on disk may be behind when a hook fires. */
+async function untilQuiet(file: string): Promise<void> {
+  for (let tries = 0; tries < QUIET_TRIES; tries++) {
+    const before = stampOf(file);
+    await sleep(QUIET_MS);
+    if (stampOf(file) === before) return;
+  }
+}
+
+async function recordMissing(
+  brain: Brain,
+  id: string,
+  { agent = "claude-code", cwd }: Payload,
+  context: RunContext,
+): Promise<void> {
+  const seen = observePlace(cwd, undefined, context.home);
+  if (!isIncluded(seen, brain.config.projects, context.home)) return;
+  const { session, place } = redactAll(brain, { session: id, place: seen });
+  await changeBrain(brain, context, async (writer) => {
+    await refresh(writer, context);
+    const known = readDatabase(brain.dir, (db) => db.get("SELECT 1 FROM episodes WHERE session_id = ?", session));
+    if (!known && !writer.catalog.isForgotten({ id: "", session, ...place })) {
+      writer.addRecord(MISSING_TRANSCRIPT, { at: context.now().toISOString(), place, agent, session });
+      await refresh(writer, context);
+      recordEpisodes(writer);
+    }
+    await settle(writer, context, "Record a session that left no transcript");
+  });
+}
+
+/** Gives a line for the log. */
+async function update(brain: Brain, payload: Payload, context: RunContext): Promise<string> {
+  const { session_id, transcript_path, cwd = "/" } = payload;
+  const transcript = transcript_path && resolve(cwd, expandHome(transcript_path, context.home));
+  if (transcript) await untilQuiet(transcript);
+  const stats = transcript ? statSync(transcript, { throwIfNoEntry: false }) : undefined;
+  if (transcript && stats?.isFile() && stats.size > 0) {
+    const subagents = join(transcript.replace(/\.jsonl$/, ""), "subagents");
+    const paths = transcript.endsWith(".jsonl") && existsSync(subagents) ? [transcript, subagents] : [transcript];
+    const result = await ingest(brain, { paths }, context);
+    for (const problem of [...result.skipped, ...result.failed]) context.say(`Skipped ${describeProblem(problem)}`);
+    return `${transcript} gave ${plural(result.new_nodes, "new node")}, ${result.changed_nodes} changed`;
+  }
+  const session = session_id ?? (transcript && basename(transcript, ".jsonl"));
+  await (session ? recordMissing(brain, session, payload, context) : ensureProjects(brain, context));
+  return session ? `session ${session} has no transcript` : "the brain is up to date";
+}
+
+/** The work that a hook leaves behind. Runs that start at the same moment queue at the brain's lock. */
+export async function runInBackground(dir: string, payload: Payload): Promise<void> {
+  const context = runContext({ say: (message) => logHook(dir, message) });
+  try {
+    const brain = openBrain(dir);
+    const outcome = await update(brain, payload, context);
+    if (brain.config.hooks.sync) {
+      // Nobody is there to type a password.
+      process.env.GIT_TERMINAL_PROMPT = "0";
+      await (await import("../../run/sync/index.ts")).sync(brain, context);
+    }
+    logHook(dir, `done: ${outcome}${brain.config.hooks.sync ? "; synced" : ""}`);
+  } catch (error) {
+    logHook(dir, `${FAILED} ${messageOf(error)} ${error instanceof BrainError ? error.hint : ""}`);
+  }
+}

@@ -1,0 +1,34 @@
+import { extname, join } from "node:path";
+import { BrainError } from "../../model/errors.ts";
+import type { Launch } from "../launch.ts";
+import { type AgentSetup, agentFolder } from "./setup.ts";
+
+const HEADER = '// Written by "pi-brain install pi", and removed by "pi-brain uninstall pi".';
+
+/** The extension itself stays in the package, so that an upgrade needs no new install. */
+function loader(launch: Launch): string {
+  const extension = join(import.meta.dirname, "..", "pi", `extension${extname(import.meta.url)}`);
+  return `${HEADER}
+import { existsSync } from "node:fs";
+
+const extension = ${JSON.stringify(extension)};
+const launch = ${JSON.stringify(launch, null, 2)};
+
+export default async function (pi) {
+  if (existsSync(extension)) (await import(extension)).activate(pi, launch);
+}
+`;
+}
+
+export const PI: AgentSetup = {
+  folder: ({ env, home }) => agentFolder(env.PI_CODING_AGENT_DIR, "~/.pi/agent", home),
+  settings(folder) {
+    const file = join(folder, "extensions", "pi-brain.ts");
+    function add(text: string, launch: Launch): string {
+      if (text === "" || text.startsWith(HEADER)) return loader(launch);
+      throw new BrainError(`${file} is not pi-brain's own file.`, "Rename it and run this again. It was not changed.");
+    }
+    return [{ file, add, remove: (text) => (text.startsWith(HEADER) ? "" : text) }];
+  },
+  next: "pi's next session starts with its project's brain, and is ingested when it ends. /brain searches and remembers.",
+};
