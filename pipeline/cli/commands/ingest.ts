@@ -32,7 +32,7 @@ export function nodesLine({ new_nodes, changed_nodes, nodes, dry_run }: IngestRe
   return `Nodes: ${figure(new_nodes)} new, ${figure(changed_nodes)} changed${dry_run ? "" : total}.`;
 }
 
-function secretsLine({ secrets }: Pick<IngestResult, "secrets">): string {
+export function secretsLine({ secrets }: Pick<IngestResult, "secrets">): string {
   const kinds = Object.entries(secrets).sort(([, a], [, b]) => b - a);
   const total = kinds.reduce((sum, [, count]) => sum + count, 0);
   const detail = kinds.map(([kind, count]) => `${count} ${kind}`).join(", ");

@@ -23,17 +23,27 @@ export interface Original {
   read: ReadResult;
 }
 
-function linesOf(step: Step): number[] {
-  if (!("event" in step)) return "response" in step ? [step.response.line] : [];
-  const { event } = step;
-  return [event.line, ...("result_line" in event && event.result_line ? [event.result_line] : [])];
+function lineOf(step: Step | undefined): number | undefined {
+  return step && ("event" in step ? step.event.line : "response" in step ? step.response.line : undefined);
+}
+
+/** The lines that a step was read from. A compaction's summary stands somewhere before the next step. */
+function linesOf(step: Step, next: Step | undefined): number[] {
+  const line = lineOf(step) ?? 0;
+  const event = "event" in step ? step.event : undefined;
+  if (event?.event_type === "context_pruned") {
+    return Array.from({ length: Math.max(1, (lineOf(next) ?? line + 2) - line) }, (_, offset) => line + offset);
+  }
+  return event && "result_line" in event && event.result_line ? [line, event.result_line] : [line];
 }
 
 /** The lines of the steps that the copy does not give exactly as the original does. */
 function linesThatDiffer(original: readonly Session[], copy: readonly Session[]): Set<number> {
   const given = new Set(copy.flatMap(({ steps }) => steps.map((step) => JSON.stringify(step))));
   return new Set(
-    original.flatMap(({ steps }) => steps.filter((step) => !given.has(JSON.stringify(step))).flatMap(linesOf)),
+    original.flatMap(({ steps }) =>
+      steps.flatMap((step, index) => (given.has(JSON.stringify(step)) ? [] : linesOf(step, steps[index + 1]))),
+    ),
   );
 }
 

@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BrainError, messageOf } from "../../model/errors.ts";
 import type { Brain } from "../../store/brain.ts";
+import { listFiles } from "../../store/files.ts";
 import { GitError } from "../../store/git.ts";
 import { currentBranch, headCommit, unfinishedOperation } from "../../store/repository.ts";
 import type { Writer } from "../../store/writer.ts";
 import { changeBrain, refresh, type Settled, settle } from "../change.ts";
 import type { RunContext } from "../context.ts";
 import { recordVerdicts } from "../review/verdicts.ts";
+import { discardDerived } from "../upkeep/edits.ts";
+import { CLEANING_RECORDS, cleaningIsDue, cleanMerged, foldUnpushed } from "./clean.ts";
 import { type Integrated, integrate, type Link } from "./integrate.ts";
 import type { Preference } from "./merge-text.ts";
 import { assertNoCode, countUnpushed } from "./outgoing.ts";
@@ -42,8 +45,11 @@ async function linkOf({ brain, repository }: Writer): Promise<Link> {
 
 /** Brings the remote's commit in, with all that follows from it. */
 async function receive(writer: Writer, link: Link, tip: string, options: SyncOptions): Promise<Integrated> {
+  const cleanings = (): number => CLEANING_RECORDS.flatMap((folder) => listFiles(writer.brain.dir, folder)).length;
+  const before = cleanings();
   const integrated = await integrate(link, (await headCommit(link.repository)) ?? "", tip, options.prefer);
   if (integrated.received > 0) writer.rescan();
+  if (cleanings() > before) await discardDerived(writer);
   return integrated;
 }
 
@@ -60,13 +66,18 @@ export async function syncWith(writer: Writer, context: RunContext, options: Syn
       const integrated = await receive(writer, link, tip, options);
       for (const key of ["received", "renumbered", "dropped"] as const) total[key] += integrated[key];
     }
+    const cleaning = await cleaningIsDue(link, tip);
+    if (cleaning) await cleanMerged(writer, context);
     await refresh(writer, context);
     await recordVerdicts(writer, context);
     await writer.commit("Record the verdicts on lessons");
 
-    const head = (await headCommit(repository)) ?? "";
-    if (head === tip || options.push === false) break;
+    if ((await headCommit(repository)) === tip || options.push === false) break;
     await assertNoCode(link, tip);
+    if (cleaning && (await foldUnpushed(link, tip))) {
+      context.say("The unpushed commits held forgotten or redacted text, so they are pushed as one commit without it.");
+    }
+    const head = (await headCommit(repository)) ?? "";
     const commits = await countUnpushed(link, tip);
     if (!tip && attempt === 1) context.say(`First push of ${branch} to ${remote.url}. ${PUBLIC_WARNING}`);
     try {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { keepModelAnalysis } from "../../analyze/carry.ts";
-import { isCall } from "../../model/events.ts";
+import type { ActivityLog } from "../../model/activity.ts";
 import { stableId } from "../../model/ids.ts";
 import { type BrainNode, NodeSchema } from "../../model/node.ts";
 import { compareSnapshots } from "../../model/session.ts";
@@ -8,6 +8,8 @@ import { decodeLog } from "../../store/activity.ts";
 import { nodeFile, nodeText } from "../../store/nodes.ts";
 import type { Repository } from "../../store/repository.ts";
 import { readText, readTexts, type Tree } from "../../store/trees.ts";
+import { workKeys } from "../ingest/reconcile.ts";
+import { keyedAs } from "../ingest/rekey.ts";
 
 export interface Renumbering {
   /** Our node files that must not stay where they are. */
@@ -32,16 +34,13 @@ export function parseNode(text: string): BrainNode | undefined {
 
 /** What a version says, without who wrote it down, where and when. */
 export function substance(node: BrainNode): string {
-  return JSON.stringify(
-    {
-      ...node,
-      version: 0,
-      previous_versions: [],
-      source: { ...node.source, computer: "", session_file: "" },
-      metadata: { ...node.metadata, analyzed_at: "" },
-    },
-    (key, value) => (key === "computer" ? undefined : value),
-  );
+  return JSON.stringify({
+    ...node,
+    version: 0,
+    previous_versions: [],
+    source: { ...node.source, computer: undefined, session_file: undefined },
+    metadata: { ...node.metadata, analyzed_at: "" },
+  });
 }
 
 function current(versions: readonly BrainNode[]): BrainNode | undefined {
@@ -50,18 +49,21 @@ function current(versions: readonly BrainNode[]): BrainNode | undefined {
     .at(-1);
 }
 
+async function logOf(
+  repository: Repository,
+  tree: Tree,
+  { source: { activity = "" } }: BrainNode,
+): Promise<ActivityLog> {
+  const text = await readText(repository, tree, repository.prefix + activity);
+  const log = decodeLog(activity, Buffer.from(text ?? ""));
+  return "value" in log ? log.value : { events: [], responses: [] };
+}
+
 /** Whether each of two versions holds work that the other lacks: one session, continued on two machines. */
 async function wentApart(repository: Repository, logs: Tree, a: BrainNode, b: BrainNode): Promise<boolean> {
   if (a.source.activity === b.source.activity || a.source.reader_version !== b.source.reader_version) return false;
-  const workOf = async ({ source: { activity = "" } }: BrainNode): Promise<Set<string>> => {
-    const log = decodeLog(
-      activity,
-      Buffer.from((await readText(repository, logs, repository.prefix + activity)) ?? ""),
-    );
-    const { events = [], responses = [] } = "value" in log ? log.value : {};
-    return new Set([...events.filter(isCall).map(({ key }) => key), ...responses.map(({ response }) => response)]);
-  };
-  const [first, second] = await Promise.all([workOf(a), workOf(b)]);
+  const [one, other] = await Promise.all([logOf(repository, logs, a), logOf(repository, logs, b)]);
+  const [first, second] = [new Set(workKeys(one)), new Set(workKeys(keyedAs([one])(other)))];
   return [...first].some((key) => !second.has(key)) && [...second].some((key) => !first.has(key));
 }
 
@@ -112,8 +114,9 @@ export async function renumber(
       return place({ ...node, id: stableId(node.id, "diverged") });
     const outranks =
       latest && !node.metadata.analyzed_by && compareSnapshots(node.source.snapshot, latest.source.snapshot) >= 0;
+    const log = outranks && latest.metadata.analyzed_by ? await logOf(repository, both, node) : undefined;
     const moved = {
-      ...(outranks ? keepModelAnalysis(latest, node) : node),
+      ...(latest && log ? keepModelAnalysis(latest, node, () => log) : node),
       version: nextVersion(node.id),
       previous_versions: versions
         .map(({ version }) => version)
