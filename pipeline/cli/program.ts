@@ -10,7 +10,7 @@ const GROUPS: Record<string, string[]> = {
   "Look things up:": ["search", "query", "show"],
   "Learn:": ["lessons", "review", "report", "reanalyze", "feedback"],
   "Agents:": ["context", "remember", "reset", "install", "uninstall", "hook", "mcp"],
-  "Several machines:": ["sync", "collect"],
+  "Several machines:": ["sync", "collect", "workflow"],
   "Set-up and upkeep:": ["init", "doctor", "rebuild", "export", "backup", "forget", "redact"],
 };
 
