@@ -1,0 +1,70 @@
+import { compareText } from "../../model/words.ts";
+import { hitsIn, isClearlyLower, type Trial } from "../effect/statistics.ts";
+import type { Sighted, Work } from "./facts.ts";
+import type { Trend } from "./types.ts";
+
+export interface DatedTrial extends Trial {
+  start: string;
+}
+
+/** A silence counts when chance would give one as long less often than this. */
+const UNLIKELY = 0.01;
+
+/** The sessions that had the opportunity, oldest first. Empty `actions` means any work. */
+export function trialsOf(work: readonly Work[], actions: readonly string[], hits: readonly Sighted[]): DatedTrial[] {
+  const trials = new Map<string, DatedTrial>();
+  const trialFor = (session: string, start: string): DatedTrial => {
+    const trial = trials.get(session) ?? { start, hit: false, size: 0 };
+    if (start < trial.start) trial.start = start;
+    trials.set(session, trial);
+    return trial;
+  };
+  for (const { session, action, start, calls } of work) {
+    if (actions.length === 0 || actions.includes(action ?? "")) trialFor(session, start).size += calls;
+  }
+  for (const { session, timestamp } of hits) {
+    const trial = trialFor(session, timestamp);
+    trial.hit = true;
+    trial.size--;
+  }
+  return [...trials.values()].sort((a, b) => compareText(a.start, b.start));
+}
+
+/** The sessions from a pattern's first occurrence to its last, and the number since. */
+export function lifeOf(trials: readonly Trial[]): { active: Trial[]; since: number } {
+  const end = trials.findLastIndex(({ hit }) => hit) + 1;
+  return {
+    active: trials.slice(
+      Math.max(
+        0,
+        trials.findIndex(({ hit }) => hit),
+      ),
+      end,
+    ),
+    since: trials.length - end,
+  };
+}
+
+/**
+ * Whether a pattern has stopped. Were its rate steady, its occurrences after the first would fall anywhere among the
+ * sessions since then; this is the chance that all of them come as early as they did.
+ */
+export function hasStopped(trials: readonly Trial[]): boolean {
+  const { active, since } = lifeOf(trials);
+  const hits = hitsIn(active);
+  let chance = 1;
+  for (let hit = 1; hit < hits; hit++) chance *= (active.length - hit) / (active.length + since - hit);
+  return hits >= 3 && chance < UNLIKELY;
+}
+
+/** `earlier` is all that came before the period, and `baseline` its last days. */
+export function trendOf(
+  occurrences: number,
+  during: readonly Trial[],
+  baseline: readonly Trial[],
+  earlier: readonly Trial[],
+): Trend {
+  if (hitsIn(earlier) === 0) return occurrences > 1 ? "new" : "once";
+  if (hasStopped(earlier)) return "back";
+  return isClearlyLower(baseline, during) ? "growing" : "seen";
+}
