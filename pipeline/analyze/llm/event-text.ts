@@ -8,6 +8,9 @@ export type Clip = (text: string, room: Room) => string;
 
 const NAME_CHARS = 60;
 
+/** In this little room, a call that went well is shown without its output. */
+export const ROUTINE_CHARS = 160;
+
 /** Only pi-brain's own lines start at the margin, so no text of a session can pass for another event. */
 export function indented(text: string): string {
   const lines = text.split(/[\n\v\f\r\x85\u2028\u2029]/).filter((line) => line.trim() !== "");
@@ -38,8 +41,11 @@ function callText(event: CallEvent, seq: number, chars: number, clip: Clip): str
   const who = event.source === "user" ? "the person ran" : "call";
   const heading = `[${seq}] ${who} ${bareName(toolName)} (${ending}${exitCode ? `, exit ${exitCode}` : ""})\n`;
   // The end of an output is where a cause or a verdict usually stands.
-  const output = event.status === "failed" || chars > 200 ? block(result, Math.round(chars * 0.6), clip, 0.4) : "";
-  return heading + block(asked, Math.round(chars * 0.4), clip) + (output && `output:\n${output}`);
+  const output =
+    event.status === "failed" || chars > ROUTINE_CHARS ? block(result, Math.round(chars * 0.6), clip, 0.4) : "";
+  return (
+    heading + block(asked, Math.max(ROUTINE_CHARS, chars - output.length), clip) + (output && `output:\n${output}`)
+  );
 }
 
 /** One event of a digest, in about `chars` characters. */

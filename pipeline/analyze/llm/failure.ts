@@ -36,7 +36,8 @@ export function timedOut(seconds: number): Failure {
   return { kind: "timeout", message: `no answer within ${seconds} s; raise analyzer.timeout_seconds` };
 }
 
-const BILLING = /insufficient.quota|current quota|credit.balance|billing|spend(?:ing)?.(?:limit|cap)|usage limit/i;
+const BILLING =
+  /insufficient.quota|current quota|credit.balance|billing|spend(?:ing)?.(?:limit|cap)|usage limit|hit your .{0,20}limit/i;
 const TOO_LARGE = /too long|context.(?:length|window|size)|request.too.large/i;
 
 /** For programs, which pass on a service's words without its status. The first match wins. */

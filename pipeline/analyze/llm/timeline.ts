@@ -1,7 +1,7 @@
 import type { ActivityEvent } from "../../model/activity.ts";
 import { isCall } from "../../model/events.ts";
 import type { Analysis } from "../../model/findings.ts";
-import { type Clip, eventText } from "./event-text.ts";
+import { type Clip, eventText, ROUTINE_CHARS } from "./event-text.ts";
 
 export interface NumberedEvent {
   seq: number;
@@ -20,7 +20,7 @@ const PASSES: readonly { rank: Rank; chars: number; share: number }[] = [
   { rank: "asked", chars: 3000, share: 0.4 },
   { rank: "said", chars: 250, share: 0.4 },
   { rank: "pivotal", chars: 1800, share: 0.4 },
-  { rank: "routine", chars: 200, share: 0.8 },
+  { rank: "routine", chars: ROUTINE_CHARS, share: 0.8 },
   { rank: "said", chars: 1500, share: 0.6 },
   { rank: "asked", chars: 12_000, share: 0.6 },
   { rank: "routine", chars: 700, share: 1 },
