@@ -10,13 +10,26 @@ export interface Edge {
   createdAt: string;
 }
 
-/** Makes these the only edges of their maker. Edges that are there already are left alone, as most are. */
-export function replaceEdges(db: Db, createdBy: "boundary" | "daemon", edges: Iterable<Edge>): void {
-  const rows = db.all<{ id: string; content: string }>(
-    `SELECT id, concat_ws(' ', source_node_id, target_node_id, type, created_at, metadata) AS content
-     FROM edges WHERE created_by = ?`,
-    createdBy,
-  );
+/** The edges of one type that lead to some nodes. */
+export interface EdgePart {
+  type: string;
+  targets: readonly string[];
+}
+
+const CONTENTS = `SELECT id, concat_ws(' ', source_node_id, target_node_id, type, created_at, metadata) AS content
+  FROM edges WHERE created_by = ?`;
+const IN_PART = "AND +type = ? AND target_node_id IN (SELECT value FROM json_each(?))";
+
+/** Makes these the only edges of their maker, or of that part of them. Edges that are there already are left alone. */
+export function replaceEdges(db: Db, createdBy: "boundary" | "daemon", edges: Iterable<Edge>, part?: EdgePart): void {
+  const rows = part
+    ? db.all<{ id: string; content: string }>(
+        `${CONTENTS} ${IN_PART}`,
+        createdBy,
+        part.type,
+        JSON.stringify(part.targets),
+      )
+    : db.all<{ id: string; content: string }>(CONTENTS, createdBy);
   const outdated = new Map(rows.map(({ id, content }) => [content, id]));
   const missing: Edge[] = [];
   for (const edge of edges) {
