@@ -2,7 +2,7 @@ import type { Listing } from "../view/filter.ts";
 import { listingView } from "../view/listing.ts";
 import { AddressedView, fetchJson } from "./addressed.ts";
 
-function closeMenus(root: HTMLElement): void {
+export function closeMenus(root: HTMLElement): void {
   addEventListener("click", ({ target }) => {
     const open = root.querySelector<HTMLDetailsElement>(".menu[open]");
     if (open && target instanceof Node && !open.contains(target)) open.open = false;

@@ -7,7 +7,7 @@ import { rowList } from "./rows.ts";
 /** Rarer values appear as other filters narrow the list, and any value works in the address. */
 const VALUES_OFFERED = 60;
 
-function menu(facet: Facet, counts: ReadonlyMap<string, number>, query: URLSearchParams): Html {
+export function menu(facet: Facet, counts: ReadonlyMap<string, number>, query: URLSearchParams): Html {
   const chosen = query.get(facet.name);
   if (chosen === null && (counts.size === 0 || (facet.within && !query.has(facet.within)))) return html``;
   const labels = new Map(facet.labels);

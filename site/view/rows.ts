@@ -29,8 +29,12 @@ const TONES: ReadonlyMap<string, string> = new Map([
   ...["failed", "rejected", "unresolved", "more"].map((state) => [state, "bad"] as const),
 ]);
 
+export function toneOf(state: string): string {
+  return TONES.get(state) ?? "";
+}
+
 export function badge(state: string, label: string = spaced(state)): Html {
-  return html`<span class="badge ${TONES.get(state)}">${label}</span>`;
+  return html`<span class="badge ${toneOf(state)}">${label}</span>`;
 }
 
 export function quotation({ text, href, line }: Quote): Html {

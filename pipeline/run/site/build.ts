@@ -15,6 +15,7 @@ import { normalizeBase } from "./base.ts";
 import { installSite, mergeInto } from "./install.ts";
 import { trimLogs, type WrittenLog, writeLogs } from "./logs.ts";
 import { readMarker } from "./marker.ts";
+import { writeSearchIndex } from "./search.ts";
 import { furnishWorkshop, openWorkshop } from "./workshop.ts";
 
 export interface BuildOptions {
@@ -54,6 +55,7 @@ async function writeData(database: string, folder: string, maxBytes: number): Pr
   try {
     const logs = writeLogs(db, folder, maxBytes);
     writeFileSync(join(folder, SLIM_DATABASE), slimDatabase(database));
+    writeSearchIndex(db, folder);
     return logs;
   } finally {
     db.close();

@@ -1,0 +1,83 @@
+import { type NodeText, SEARCH_HEAD, type SearchHead } from "../../../pipeline/db/publish/search/format.ts";
+import { expandFilter, expandWord, filterValues } from "./expand.ts";
+import { IndexParts, type Load } from "./parts.ts";
+import { parseQuery, type Query } from "./query.ts";
+import { nodesOf, rank } from "./rank.ts";
+
+export interface Answer {
+  total: number;
+  nodes: NodeText[];
+  /** The terms that matched, for highlighting, each with the word of the query that it stands for. */
+  terms: Map<string, string>;
+  /** What was looked for in place of words that occur nowhere. */
+  spellings: string[];
+  /** The commonest values for a filter that has none yet. */
+  values: [value: string, nodes: number][];
+}
+
+const VALUES_OFFERED = 10;
+
+function passing(parts: IndexParts, { filters }: Query): Promise<Set<number>[]> {
+  return Promise.all(
+    [...filters].map(async ([filter, values]) => {
+      const entries = await Promise.all(values.map((value) => expandFilter(parts, filter, value)));
+      return new Set(entries.flat().flatMap(nodesOf));
+    }),
+  );
+}
+
+async function answer(parts: IndexParts, query: Query, from: number, count: number): Promise<Answer> {
+  const [words, filters, open] = await Promise.all([
+    Promise.all(query.words.map((word) => expandWord(parts, word))),
+    passing(parts, query),
+    query.open ? filterValues(parts, query.open) : [],
+  ]);
+  const { sizes } = parts.head;
+  const unranked = filters.length > 0 || query.open ? [...sizes.keys()] : [];
+  const found = (words.length > 0 ? rank(words, sizes) : unranked).filter((node) =>
+    filters.every((allowed) => allowed.has(node)),
+  );
+  const texts = await Promise.all(found.slice(from, from + count).map((node) => parts.text(node)));
+  const all = new Set(open.length > 0 ? found : []);
+  return {
+    total: found.length,
+    nodes: texts.flatMap((text) => text ?? []),
+    terms: new Map(words.flatMap(({ forms }, at) => forms.map(([[term]]) => [term, query.words[at] ?? ""] as const))),
+    spellings: words.flatMap(({ forms, corrected }) => (corrected ? forms.map(([[term]]) => term) : [])),
+    values: open
+      .map((entry): Answer["values"][number] => [entry[0], nodesOf(entry).filter((node) => all.has(node)).length])
+      .filter(([, nodes]) => nodes > 0)
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, VALUES_OFFERED),
+  };
+}
+
+export class SearchEngine {
+  readonly #load: Load;
+  #parts: Promise<IndexParts>;
+
+  /** Begins to load at once, so that the index is there by the first key. */
+  constructor(load: Load) {
+    this.#load = load;
+    this.#parts = this.#open();
+  }
+
+  #open(): Promise<IndexParts> {
+    const parts = this.#load<SearchHead>(SEARCH_HEAD).then((head) => new IndexParts(head, this.#load));
+    // A failure is reported by the search that meets it.
+    parts.catch(() => {});
+    return parts;
+  }
+
+  /** `count` results from the `from`th on. */
+  async search(text: string, from: number, count: number): Promise<Answer> {
+    const [query, parts] = [parseQuery(text), this.#parts];
+    try {
+      return await answer(await parts, query, from, count);
+    } catch {
+      // The site may have been built again since the page was opened, or the network may be back.
+      if (this.#parts === parts) this.#parts = this.#open();
+      return answer(await this.#parts, query, from, count);
+    }
+  }
+}
