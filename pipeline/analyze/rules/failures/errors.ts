@@ -40,7 +40,9 @@ export function toolErrors(log: ActivityLog, episodes: readonly Episode[]): Tool
   const readings = episodes.length > 0 ? meter(log) : [];
   const errors = episodes.flatMap(({ failures, fix }) => {
     const by = fix?.call;
-    return failures.map((call) => ({
+    // Agents pipe a check to read its diagnostics a page at a time, so one such reading stands for the rest.
+    const counted = failures.filter(({ verdict }, at) => at === 0 || !verdict.masked);
+    return counted.map((call) => ({
       tool: call.event.payload.toolName,
       error_type: call.verdict.kind,
       context: contextOf(call),

@@ -76,6 +76,14 @@ function kindByCircumstance({ payload }: CallEvent, step: Step | undefined, spok
   return spoke && (INTERPRETERS.test(step.program) || /\.\w{2,3}$/.test(step.program)) ? "runtime_error" : "other";
 }
 
+/** A program that does not parse has not crashed: a script given as an argument was misquoted, a file does not compile. */
+function refined(kind: ErrorType | undefined, output: string, steps: readonly Step[]): ErrorType | undefined {
+  if (kind !== "runtime_error" || steps.length === 0 || !/^(?:Syntax|Indentation)Error: (?!.{0,200}JSON)/m.test(output))
+    return kind;
+  const inline = /File "<(?:string|stdin)>", line \d{1,5}\r?$|^\[(?:eval|stdin)\]:\d/m.test(output);
+  return inline ? "bad_arguments" : "build_error";
+}
+
 function maskedFault(event: CallEvent, steps: readonly Step[]): Fault | undefined {
   const check = steps.findIndex(isCheck);
   if (check === -1 || !steps.slice(check + 1).some(({ after }) => after !== "&&")) return undefined;
@@ -93,7 +101,7 @@ export function verdictOf(event: CallEvent, steps: readonly Step[]): Verdict {
   const output = outputOf(event);
   const found = recognise(output, SIGNATURES);
   if (isExpected(event, steps, found !== undefined)) return "expected";
-  const kind = found?.kind ?? kindByCircumstance(event, mainStep(steps), /\w/.test(output));
+  const kind = refined(found?.kind, output, steps) ?? kindByCircumstance(event, mainStep(steps), /\w/.test(output));
   const cause = causeLines(output, kind, found?.index);
   return { kind, cause, step: culprit(steps, kind, cause) };
 }

@@ -27,9 +27,10 @@ const SWEARING =
   / ?\b(?:fucking|fuckin|freaking|frigging|goddamn|damn|bloody)\b|,? (?:please|pls|thanks)(?=[.!]{0,3}$)/gi;
 
 const ALWAYS = openings(
-  /always|never(?! mind)|(?:don't|do not) ever|we (?:always|never|only|don't|do not|use|prefer)|i (?:prefer|always want|never want)|prefer/,
+  /always|never(?! mind)|(?:don't|do not) ever|we (?:always|never|only use|don't use|do not use|prefer)|we use(?=.{1,80}(?:, not|, never| here| for all| everywhere))|i (?:prefer|always want|never want)|prefer/,
 );
-const MODAL = phrases(/(?:must|should) (?:always|never)|(?:always|never) (?:has|have|needs?) to/);
+/** "Migrations must never drop a column": a short subject, and then the rule. */
+const MODAL = /^(?:[^\s,]{1,40} ){1,6}(?:(?:must|should) (?:always|never)|always (?:has|have|needs?) to) /;
 const RECURRING = phrases(
   /always|(?<=[,;:] |and |but )never|from now on|going forward|in (?:the )?future|(?:every|each) time|whenever|by default/,
   /(?:in|for) this (?:repo(?:sitory)?|project|codebase)|(?:on|after|before|for|with) (?:every|each) (?:run|change|commit|edit|push|release|feature|task|step|pr)|before (?:you )?(?:committing|pushing|merging)/,
@@ -49,7 +50,7 @@ const FORBIDS = openings(
   /(?:don't|dont|do not|stop) (?:use|using|edit|editing|call|calling|import|run|running|put|commit|push|hard-?code|hand-edit|mock|mocking)/,
 );
 
-const ONE_OFF = phrases(
+export const ONE_OFF = phrases(
   /for now|this time|just this once|right now|today|tonight|yet|at the moment|for the moment|temporarily|until (?:i|we|then)|line \d{1,6}/,
   /(?:for|in|during) this (?:one|task|session|pr|change|case|commit|branch|ticket|test|run|file|function|conversation)|vorerst|diesmal|por ahora|pour l'instant|por enquanto|пока что/,
   /这次|暂时|今回|이번/,

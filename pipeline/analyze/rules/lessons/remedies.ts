@@ -1,3 +1,4 @@
+import { isCheck } from "../shell/roles.ts";
 import type { Call } from "../stretch.ts";
 import type { Advice, Change } from "./change.ts";
 import { code, invocation, sentence } from "./wording.ts";
@@ -140,7 +141,12 @@ function moreRoom(change: Change): Advice | undefined {
       subject: step.program,
     };
   }
-  if (kind !== "timeout" || step.args.join() !== again.args.join() || !added.some((one) => /^timeout/i.test(one)))
+  if (
+    kind !== "timeout" ||
+    step.args.join() !== again.args.join() ||
+    !(isCheck(step) || step.role === "install") ||
+    !added.some((one) => /^timeout/i.test(one))
+  )
     return undefined;
   return { summary: sentence`Give ${task} a longer timeout than the default; it is slow here.` };
 }

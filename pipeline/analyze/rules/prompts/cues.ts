@@ -15,18 +15,27 @@ export const OBJECTS = openings(
   /不对|不是|不行|错了|等等|等一下|不，|違う|違います|ちがう|いや|いいえ|待って|そうじゃな|아니|잠깐|틀렸/,
 );
 
-/** Says that the agent did wrong, or that its work did not help. */
+/** Says that the agent did wrong. */
 export const REPROACH = phrases(
-  /you (?:just |completely |also |still )?(?:didn't|did not|haven't|have not|never|forgot|missed|broke|ignored|skipped|messed|screwed|fucked|misunderstood|shouldn't|should not|should have|were supposed|weren't supposed|keep)/,
-  /i (?:already |just )?(?:told you|said|asked (?:you )?(?:for|to|not)|meant|didn't (?:ask|say|want|mean)|never (?:asked|said))|not what i/,
-  /why (?:the \w{1,8} )?(?:did|do|are|would|won't|didn't|don't|aren't|have|haven't) you|what are you doing|are you (?:\w{1,12} )?(?:stupid|kidding|serious)|wtf/,
-  /still (?:\w{1,12} )?(?:fail\w{0,3}|broken|wrong|not|doesn't|does not|isn't|don't|won't|can't|red|crash\w{0,3}|happen\w{0,3}|errors?|get\w{0,4}|see\w{0,3}|the same|has)|same (?:error|problem|issue)/,
-  /(?:that|this|it) (?:didn't|did not) (?:work|help|fix)|(?:doesn't|does not) look right|(?:issue|problem|bug|error) (?:is still|persists|remains)|(?:that|this|it) broke|try again/,
+  /you (?:just |completely |also |still )?(?:didn't|did not|haven't|have not|never|forgot|missed|broke|ignored|skipped|messed|screwed|fucked|misunderstood)/,
+  /you (?:shouldn't|should not|should have|were supposed|weren't supposed|keep)|not what i|(?:doesn't|does not) look right|try again/,
+  /i (?:already |just )?(?:told you|said|asked (?:you )?(?:for|to|not)|meant|didn't (?:ask|say|want|mean)|never (?:asked|said))/,
+  /why (?:the \w{1,8} )?(?:did|do|are|would|won't|didn't|don't|aren't|have|haven't) you|what are you doing|wtf/,
+  /are you (?:\w{1,12} )?(?:stupid|kidding|serious)|did you (?:even|actually)|who told you/,
   /(?:undo|revert|roll back) (?:that|this|it|those|your|the last)|(?:put|change) (?:it|that|them) back|i (?:undid|reverted)/,
-  /immer noch|habe? (?:doch )?gesagt|rückgängig|warum hast du|sigue (?:sin|fallando|igual)|todavía no|te dije|deshaz|por qué (?:has|hiciste)/,
-  /toujours pas|je t'ai dit|pas ce que|pourquoi (?:as-tu|tu as)|ainda não|continua (?:falhando|dando)|eu disse|ancora non|ti ho detto/,
-  /вс[её] (?:ещ[её]|равно) не|я же (?:сказал|просил)а?|откати|зачем ты|по-прежнему/,
-  /还是(?:不|报错|失败|有)|仍然|我说(?:了|过|的是)|你(?:没有?|忘了|为什么)|撤销|改回|まだ.{0,12}(?:ない|ません|エラー|失敗)|言った(?:よ|の|はず)|元に戻|여전히|아직도|말했잖|되돌려/,
+  /habe? (?:doch )?gesagt|rückgängig|warum hast du|te dije|deshaz|por qué (?:has|hiciste)|eu disse|ti ho detto/,
+  /je t'ai dit|pas ce que|pourquoi (?:as-tu|tu as)|я же (?:сказал|просил)а?|откати|зачем ты/,
+  /我说(?:了|过|的是)|你(?:没有?|忘了|为什么)|撤销|改回|言った(?:よ|の|はず)|元に戻|말했잖|되돌려/,
+);
+
+/** Says that the agent's work did not help. */
+export const STILL_BROKEN = phrases(
+  /still (?:\w{1,12} )?(?:fail\w{0,3}|broken|wrong|not|doesn't|does not|isn't|won't|red|crash\w{0,3}|happen\w{0,3}|errors?|getting|seeing|the same)/,
+  /(?:i|we) still (?:get|see|can't)|same (?:error|problem|failure)|(?:issue|problem|bug|error) (?:is still|persists|remains)/,
+  /(?:that|this|it) (?:didn't|did not) (?:work|help|fix)|(?:that|this|it) broke|now it (?:fails|crashes|doesn't)/,
+  /immer noch|sigue (?:sin|fallando|igual)|todavía no|toujours pas|ainda não|continua (?:falhando|dando)|ancora non/,
+  /вс[её] (?:ещ[её]|равно) не|по-прежнему/,
+  /还是(?:不|报错|失败|有)|仍然|まだ.{0,12}(?:ない|ません|エラー|失敗)|여전히|아직도/,
 );
 
 /** Found in corrections, but in plain requests too. */

@@ -3,15 +3,25 @@ import { type Call, isByPerson, isChange, type Stretch, type Turn } from "../str
 import { fold } from "../text/patterns.ts";
 import { isQuestion } from "../text/prose.ts";
 import { overlap, termsOf } from "../text/terms.ts";
-import { ASSENT, CONCESSION, DOUBT, OBJECTS, PASTED_FAILURE, PRAISE, REPROACH, withoutFiller } from "./cues.ts";
+import {
+  ASSENT,
+  CONCESSION,
+  DOUBT,
+  OBJECTS,
+  PASTED_FAILURE,
+  PRAISE,
+  REPROACH,
+  STILL_BROKEN,
+  withoutFiller,
+} from "./cues.ts";
 
 /** A message that a person typed. */
 export interface Prompt extends Turn {
   intent: Intent;
   /** The start of what was typed, folded. */
   words: string;
-  /** It says that the agent's work failed or was wrong, and does not merely change course. */
-  complains: boolean;
+  /** It says that the agent's work does not work. */
+  deniesSuccess: boolean;
 }
 
 /** A correction shows in how a message opens; further down, the same words describe the task. */
@@ -66,17 +76,18 @@ function judge(turn: Turn, previous: Turn | undefined, continues: boolean): Prom
   const words = fold(turn.prose.lines.slice(0, 6).join(" ").slice(0, OPENING_CHARS));
   const follows = continues || turn.lastCall !== undefined || turn.lastReply !== undefined;
   if (form === "command" || form === "answer" || !follows)
-    return { ...turn, words, intent: "request", complains: false };
+    return { ...turn, words, intent: "request", deniesSuccess: false };
   const rest = withoutFiller(words);
   const objects = OBJECTS.test(rest) && !/^no,? (?:problem|worries|thanks|rush)/.test(rest);
   const pastesFailure = previous?.calls.some(isChange) === true && PASTED_FAILURE.test(text.slice(0, 4000));
-  const complains = REPROACH.test(words) || pastesFailure;
+  const deniesSuccess = STILL_BROKEN.test(words) || pastesFailure;
+  const complains = deniesSuccess || REPROACH.test(words);
   if (!objects && !complains && form !== "refusal" && !DOUBT.test(words) && isApproval(words, turn)) {
-    return { ...turn, words, intent: "approval", complains };
+    return { ...turn, words, intent: "approval", deniesSuccess };
   }
   const wording = (objects ? (answersQuestion(turn) ? 1 : 2) : 0) + (complains ? 2 : 0) + (DOUBT.test(words) ? 1 : 0);
   const corrects = wording + structureWeight(turn, previous) >= CORRECTION_WEIGHT;
-  return { ...turn, words, intent: corrects ? "correction" : "request", complains };
+  return { ...turn, words, intent: corrects ? "correction" : "request", deniesSuccess };
 }
 
 /** Gives each typed message its intent. A session's first message has nothing to correct or approve. */

@@ -21,7 +21,7 @@ export function plain(line: string): string {
       shortLink(url),
     )
     .replace(
-      /^#{1,6} |\*\*|`|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*.])|\\$|[\u2600-\u27bf\ufe0f]|[\ud83c-\ud83e][\udc00-\udfff]/g,
+      /^#{1,6} |\*\*|`|(?<![\w*])\*(?=\w)|(?<=\w)\*(?![\w*.])|\\$|[\u2600-\u27bf]|\ufe0f|[\ud83c-\ud83e][\udc00-\udfff]/g,
       "",
     )
     .replace(
