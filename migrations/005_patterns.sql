@@ -54,3 +54,19 @@ CREATE TABLE model_stats (
 );
 
 CREATE TABLE reports (date TEXT PRIMARY KEY, headline TEXT NOT NULL, markdown TEXT NOT NULL);
+
+-- A cache for the inferred edges. Nodes are compared if they share one of `keys`, which are 32-bit integers.
+-- Each of the last three columns sums the `tag`s of the nodes that this one was compared with, to tell when those change.
+CREATE TABLE link_nodes (
+  node_id TEXT PRIMARY KEY REFERENCES nodes(id) ON DELETE CASCADE,
+  session TEXT NOT NULL,
+  project TEXT NOT NULL,
+  timestamp TEXT NOT NULL,
+  tag INTEGER NOT NULL,
+  keys BLOB NOT NULL,
+  semantic INTEGER NOT NULL,
+  reference INTEGER NOT NULL,
+  failure_pattern INTEGER NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE link_features (node_id TEXT PRIMARY KEY REFERENCES nodes(id) ON DELETE CASCADE, features TEXT NOT NULL);

@@ -54,8 +54,8 @@ export const KNOWN_CAUSES: Partial<Record<ErrorType, readonly KnownCause[]>> = {
     {
       says: "Command not found: `$1`",
       when: any(
-        /command not found: (?:\S{0,200}\/)?([\w.+-]{1,60})/,
-        /(?<![\w.+-])([\w.+-]{1,60}): (?:command not found|not found$|Befehl nicht|commande intro|orden no|команда не|未找到命令|コマンドが)/,
+        /command not found: (?:\S{0,200}\/)?([^\s:/]{1,60})/,
+        /(?<![^\s:/])([^\s:/]{1,60}): (?:command not found|not found$|Befehl nicht|commande intro|orden no|команда не|未找到命令|コマンドが)/,
         /'([\w.+-]{1,60})' is not recognized as|"([\w.+-]{1,60})": executable file not found|^env: \W?([\w.+-]{1,60})\W?: No such/,
         /spawn ([\w.+-]{1,60}) ENOENT|Failed to spawn: `([\w.+-]{1,60})`/,
       ),
@@ -99,8 +99,11 @@ export const KNOWN_CAUSES: Partial<Record<ErrorType, readonly KnownCause[]>> = {
     { says: "Compiler error `$1`", when: /\b((?:TS|CS|FS|MSB|LNK)\d{3,5})\b|error\[(E\d{4})\]/ },
     {
       says: "Lint or type rule `$1`",
-      when: /\b(lint\/\w{1,20}\/\w{1,60})|\((report[A-Z]\w{1,60})\)|(?:^|:\d{1,4}: )([A-Z]{1,4}\d{3,4}) |error: .{1,300} \[([a-z-]{3,40})\]$/,
+      when: /\b(lint\/\w{1,20}\/\w{1,60})|\((report[A-Z]\w{1,60})\)|(?:^|:\d{1,4}: )([A-Z]{1,4}\d{3,4}) |error: .{1,300} \[([a-z-]{3,40})\]$|^error\[([a-z-]{3,40})\]/,
     },
+    { says: "Go: a name is undefined", when: /(?:^|\.go:[\d:]{1,12} )undefined: / },
+    { says: "Go: a name or import is unused", when: /(?:declared|imported) (?:and|but) not used/ },
+    { says: "Lint or type rule `$1`", when: /\.go:[\d:]{1,12} .{1,300} \(([a-z]{3,20})\)$/ },
     {
       says: "Files are not formatted",
       when: /would reformat|would be reformatted|Code style issues|Formatter would have|^Diff in /i,

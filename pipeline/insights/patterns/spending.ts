@@ -29,6 +29,9 @@ export interface Span {
   calls: number;
 }
 
+/** A longer gap is a call that waited for approval, or a laptop asleep. One such would outrank all real costs. */
+const LONGEST_STEP_SECONDS = 600;
+
 export function noSpending(): Spending {
   return { calls: 0, seconds: 0, tokens: 0, cost: null, unpricedTokens: 0 };
 }
@@ -64,7 +67,7 @@ export function shareSpending(
     }
     const time = Date.parse(timestamp);
     // The wait for a person's next message is not the agent's time.
-    if (source !== "user" && time > clock) step.seconds = (time - clock) / 1000;
+    if (source !== "user" && time > clock) step.seconds = Math.min(LONGEST_STEP_SECONDS, (time - clock) / 1000);
     if (!(time < clock)) clock = time;
     step.calls = isCall;
     calls += isCall;
@@ -83,7 +86,7 @@ export function shareSpending(
     if (payer && open.length === 0 && duration) {
       // No later step will hold this call's own time. Moving the clock keeps a parallel call from paying it again.
       const end = time + duration;
-      payer.seconds += Math.max(0, end - clock) / 1000;
+      payer.seconds += Math.min(LONGEST_STEP_SECONDS, Math.max(0, end - clock) / 1000);
       clock = Math.max(clock, end);
     }
   }

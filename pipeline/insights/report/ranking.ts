@@ -10,7 +10,8 @@ const RETRY = { calls: 3, seconds: 60, resolved: 0.75 };
 export function isRoutine({ kind, trend, occurrences, resolved, spent, lesson }: ReportedPattern): boolean {
   if (!SLIPS.has(kind) || trend === "growing" || trend === "back" || lesson) return false;
   const isQuick = spent.calls <= RETRY.calls * occurrences && spent.seconds <= RETRY.seconds * occurrences;
-  return isQuick && resolved >= RETRY.resolved * occurrences;
+  // A path that was only a guess needs no second try.
+  return isQuick && (kind === "path_not_found" || resolved >= RETRY.resolved * occurrences);
 }
 
 /** Time, tokens and money weigh the same: a pattern ranks by the sum of its shares of the three totals. */
