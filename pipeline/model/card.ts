@@ -61,6 +61,8 @@ const ProposalSchema = z.object({
   reason: z.string().optional(),
   /** Git's id of the file as it was proposed, by which a reviewer's edit is told. */
   blob: z.string(),
+  /** Set once a reviewer has deleted or rejected it on the branch. If it is there after that, they put it back. */
+  declined: z.boolean().optional(),
 });
 export type Proposal = z.infer<typeof ProposalSchema>;
 

@@ -9,13 +9,13 @@ import { printable } from "./terminal.ts";
 const JOINER = "\u2060";
 
 /** The character that makes a mention, an issue reference, an address or an emoji. */
-const TRIGGER = /@(?=\S)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.)|\/(?=(?:issues|pull)\/\d)/gi;
+const TRIGGER = /@(?=\S)|#(?=\d)|GH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.)|\/(?=(?:issues|pull)\/\d)/gi;
 const MARKUP = /[\\`*[\]<>&|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#(?!\u2060)/gu;
 const FILE_MARKUP = /[\\`*[<]|&(?=#?\w{1,32};)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 const BLOCK_START = /^(?:[-+=]|\d{1,9}[.)](?= |$))/;
 
 /** A squash merge can make a pull request's body a commit message, where even code closes an issue. */
-const CLOSING = /\b(clos|fi|resol)(?=(?:e[sd]?|x(?:e[sd])?|ve[sd]?):?\s{1,20}\S{0,200}?(?:#|GH-|\/issues\/)\d)/gi;
+const CLOSING = /(clos|fi|resol)(?=(?:e[sd]?|x(?:e[sd])?|ve[sd]?):?\s{1,20}\S{0,200}?(?:#|GH-|\/issues\/)\d)/gi;
 
 const CODE_SPAN = /(?<!`)`([^`]{1,500})`(?!`)/;
 

@@ -1,8 +1,9 @@
+import type { Citation } from "../insights/cards/draft.ts";
 import { countSessions, isFromPerson, type Sighting } from "../insights/cards/support.ts";
-import { type Proposal, type Quote, REVIEW_BRANCH, type Scope } from "../model/card.ts";
+import { type Proposal, REVIEW_BRANCH, type Scope } from "../model/card.ts";
 import { dayOf } from "../model/time.ts";
 import { oneLine, plural } from "../model/words.ts";
-import { code, codeBlock, link, prose } from "./markdown.ts";
+import { code, link, prose } from "./markdown.ts";
 
 /** GitHub refuses a body of over 65,536 characters. Counting bytes is safe however it counts them. */
 export const MAX_BODY_BYTES = 60_000;
@@ -19,7 +20,7 @@ export interface PullItem {
   /** Why its file on the branch is invalid. */
   problem?: string | undefined;
   lessons: readonly Sighting[];
-  quotes: readonly Quote[];
+  quotes: readonly Citation[];
 }
 
 export interface PullRequest {
@@ -34,6 +35,8 @@ export interface PullRequest {
 }
 
 const VERBS = { add: "", retire: "Retire: ", resolve: "Resolve: ", restore: "Restore: " };
+
+const VOICES = { person: "A person", agent: "The agent", output: "Output" };
 
 const HOW_TO = [
   "**Merging accepts what is on this branch**, and agents get it in their next session.",
@@ -60,14 +63,18 @@ function howOften({ lessons }: PullItem, timeZone: string): string[] {
   return [`${verb} ${count}${alsoSaid}`, days.join(" to ")];
 }
 
-function links({ id, action, path, quotes }: PullItem, pull: PullRequest): string {
+function citation({ quote, node, at, voice }: Citation, pull: PullRequest): string {
+  const day = dayOf(at, pull.timeZone);
+  const [when = day] = siteLink(pull, day, `nodes/${node}/`);
+  return `- ${VOICES[voice]}, ${when}: ${voice === "person" ? `“${prose(quote)}”` : code(quote)}`;
+}
+
+function links({ id, action, path }: PullItem, pull: PullRequest): string {
   const file = [REVIEW_BRANCH, ...(pull.prefix + path).split("/").map(encodeURIComponent)].join("/");
-  const node = quotes[0]?.node;
   return [
     link("Edit", `${pull.repository}/edit/${file}`),
     ...(action === "add" ? [link("Delete", `${pull.repository}/delete/${file}`)] : []),
-    ...siteLink(pull, "All evidence", `lessons/${id}/`),
-    ...(node === undefined ? [] : siteLink(pull, "Session", `nodes/${node}/`)),
+    ...siteLink(pull, "All evidence", `cards/${id}/`),
     code(path),
   ].join(" · ");
 }
@@ -82,7 +89,10 @@ function section(item: PullItem, number: number, pull: PullRequest, quoted: numb
     reason && `${prose(reason)} ${keep}`,
     action === "add" && quoted > 0 && prose(oneLine(details, 500)),
     facts.join(" · "),
-    ...item.quotes.slice(0, quoted).map(({ quote }) => codeBlock(quote)),
+    item.quotes
+      .slice(0, quoted)
+      .map((quote) => citation(quote, pull))
+      .join("\n"),
     links(item, pull),
   ]
     .filter(Boolean)
@@ -96,7 +106,7 @@ function bodyWith(pull: PullRequest, quoted: number, shown: number): string {
     declined > 0 && `Reviewers have turned down ${plural(declined, "proposal")} here.`,
     queued > 0 && `${plural(queued, "more lesson")} will be proposed when there is room.`,
     `The file under ${code("records/ballot/")} lists these proposals, so that a deleted card counts as rejected. Leave it in.`,
-    ...siteLink(pull, "All lessons", "lessons/"),
+    ...siteLink(pull, "All cards", "cards/"),
   ];
   return [
     items.length > 0 ? HOW_TO : "Nothing here waits for review. Merge or close this pull request.",

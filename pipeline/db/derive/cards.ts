@@ -8,6 +8,7 @@ import {
   bestFirst,
   countSessions,
   isFromPerson,
+  PERSON_WEIGHT,
   patternOf,
   type Sighting,
   scoreOf,
@@ -16,9 +17,6 @@ import { readLedger } from "../../store/cards.ts";
 import type { Db } from "../connection.ts";
 import { ownerOfEvent } from "../load/events.ts";
 import type { Derivation } from "./step.ts";
-
-/** A card written by hand ranks with an instruction that a person gave once. */
-const HAND_WRITTEN_SCORE = 3;
 
 /** A record's sentence is shown no longer once an event behind it is forgotten. It still keeps a verdict in force. */
 function isForgotten(db: Db, card: KnownCard): boolean {
@@ -42,7 +40,7 @@ function insertCard(db: Db, id: string, known: KnownCard | undefined, lessons: S
     from_person: byHand || lessons.some(isFromPerson),
     sessions: countSessions(lessons),
     occurrences: lessons.length,
-    score: scoreOf(lessons) + (byHand ? HAND_WRITTEN_SCORE : 0),
+    score: scoreOf(lessons) + (byHand ? PERSON_WEIGHT : 0),
     pattern_id: patternOf(lessons),
     first_seen: lessons[0]?.at,
     last_seen: lessons.at(-1)?.at,

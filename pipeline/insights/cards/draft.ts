@@ -2,7 +2,7 @@ import type { Anchor, Quote, Scope } from "../../model/card.ts";
 import { oneLine } from "../../model/words.ts";
 import { printable } from "../../render/terminal.ts";
 import { anchorOf } from "./anchors.ts";
-import { bestFirst, type Sighting } from "./support.ts";
+import { bestFirst, type Sighting, type Voice } from "./support.ts";
 
 const MAX_TEXT = 500;
 const MAX_QUOTE = 300;
@@ -19,6 +19,8 @@ export interface Draft {
   anchors: Anchor[];
 }
 
+export type Citation = Quote & { at: string; voice: Voice };
+
 /** On one line, and without the invisible characters in which an instruction could pass a reviewer unseen. */
 export function cardText(text: string): string {
   return printable(oneLine(text.replace(/[^\P{Cf}\u200c\u200d]/gu, ""), MAX_TEXT));
@@ -28,21 +30,27 @@ function clipped(quote: string): string {
   return quote.length <= MAX_QUOTE ? quote : `${quote.slice(0, MAX_QUOTE).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+function repeats(a: Citation, b: Citation): boolean {
+  const [one = "", other = ""] = [a, b].map(({ quote }) => quote.toLowerCase().replace(/[\d\s.,!]+/g, ""));
+  return a.voice === b.voice && (one.includes(other) || other.includes(one));
+}
+
 /** The best lesson of each session comes before any session's second. */
 function acrossSessions(sightings: readonly Sighting[]): Sighting[] {
   const sessions = [...Map.groupBy(bestFirst(sightings), ({ session }) => session).values()];
   return [...sessions.flatMap((own) => own.slice(0, 1)), ...sessions.flatMap((own) => own.slice(1))];
 }
 
-/** The best evidence, verbatim: that of the best lesson, then what other sessions add to it. */
-export function quotesOf(sightings: readonly Sighting[]): Quote[] {
-  const quotes = new Map<string, Quote>();
-  for (const [rank, { node, evidence }] of acrossSessions(sightings).slice(0, MAX_ANCHORS).entries()) {
-    for (const { quote, line } of evidence.slice(0, rank === 0 ? MAX_QUOTES : 1)) {
-      if (!quotes.has(quote)) quotes.set(quote, { quote: clipped(quote), node, line: line ?? undefined });
+/** The best evidence, verbatim: that of the best lesson, then of other sessions where their words are new. */
+export function quotesOf(sightings: readonly Sighting[]): Citation[] {
+  const chosen: Citation[] = [];
+  for (const [rank, { node, at, evidence }] of acrossSessions(sightings).slice(0, MAX_ANCHORS).entries()) {
+    for (const { quote, line, voice } of evidence.slice(0, rank === 0 ? MAX_QUOTES : 1)) {
+      const citation = { quote: clipped(quote), node, line: line ?? undefined, at, voice };
+      if (!chosen.some((other) => repeats(other, citation))) chosen.push(citation);
     }
   }
-  return [...quotes.values()].slice(0, MAX_QUOTES);
+  return chosen.slice(0, MAX_QUOTES);
 }
 
 export function anchorsFor(sightings: readonly Sighting[]): Anchor[] {
@@ -55,5 +63,6 @@ export function anchorsFor(sightings: readonly Sighting[]): Anchor[] {
 export function draftCard(id: string, scope: Scope, sightings: readonly Sighting[]): Draft {
   const [best] = bestFirst(sightings);
   const [text, details] = [cardText(best?.text ?? ""), cardText(best?.details ?? "")];
-  return { id, scope, text, details, evidence: quotesOf(sightings), anchors: anchorsFor(sightings) };
+  const evidence = quotesOf(sightings).map(({ quote, node, line }) => ({ quote, node, line }));
+  return { id, scope, text, details, evidence, anchors: anchorsFor(sightings) };
 }

@@ -22,7 +22,7 @@ const FILLER = wordsOf(
     "and or also always ever just only please should must shall will would can could may need needs have has " +
     "use uses used using prefer prefers preferred run runs running execute make sure ensure remember want wants " +
     "now again anymore here there all any every each project repo repository codebase user agent ok okay actually " +
-    "first then as of let's lets going forward enable",
+    "first then as of let's lets going forward enable plain decision",
 );
 const PREPOSITIONS = wordsOf("to into for in on at with from by via under inside");
 const CONDITIONS = wordsOf("before after when whenever if unless until while");

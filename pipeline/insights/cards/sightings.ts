@@ -11,11 +11,13 @@ interface Row extends Omit<Sighting, "scope" | "evidence"> {
 }
 
 const SELECT = `SELECT l.id, l.node_id AS node, coalesce(n.session_id, n.session_file) AS session, l.created_at AS at,
-    l.summary AS text, coalesce(l.details, '') AS details, l.confidence, l.basis, l.level, l.subject, n.project,
+    l.summary AS text, l.confidence, l.basis, l.level, l.subject, n.project,
+    iif(coalesce(l.basis, 'inferred') = 'inferred', coalesce(l.details, ''), '') AS details,
     CASE WHEN l.error_seq IS NOT NULL THEN (SELECT pattern_id FROM pattern_occurrences o
       WHERE o.node_id = l.node_id AND o.seq = l.error_seq ORDER BY o.error_id IS NULL, pattern_id LIMIT 1) END AS pattern,
     (SELECT json_group_array(json_object('key', a.key, 'quote', e.quote, 'line', e.line,
-        'typed', json(iif(a.source = 'user', 'true', 'false'))) ORDER BY e.position)
+        'voice', CASE WHEN a.source = 'user' AND a.event_type = 'user_message' THEN 'person'
+          WHEN a.source = 'agent' AND e.line IS a.line THEN 'agent' ELSE 'output' END) ORDER BY e.position)
       FROM lesson_evidence e LEFT JOIN activity_events a ON a.node_id = l.node_id AND a.seq = e.seq
       WHERE e.lesson_id = l.id) AS evidence
   FROM lessons l JOIN nodes n ON n.id = l.node_id`;

@@ -2,6 +2,9 @@ import type { Scope } from "../../model/card.ts";
 import type { Confidence, Lesson } from "../../model/findings.ts";
 import { compareText } from "../../model/words.ts";
 
+/** Whose words a quote is: what a person typed, the agent's reply or call, or anything else, mostly a call's output. */
+export type Voice = "person" | "agent" | "output";
+
 /** One lesson of one node: a time that something came up. */
 export interface Sighting {
   id: string;
@@ -11,25 +14,25 @@ export interface Sighting {
   /** A project is named as `nodes.project` names it. */
   scope: Scope;
   text: string;
+  /** A model's explanation. The rules' details only restate the evidence, and are left out. */
   details: string;
   confidence: Confidence;
   basis: Lesson["basis"] | null;
   pattern: string | null;
-  /** `typed`: the event is a message that a person typed. */
-  evidence: { key: string | null; quote: string; line: number | null; typed: boolean }[];
+  evidence: { key: string | null; quote: string; line: number | null; voice: Voice }[];
 }
 
 const WEIGHT: Record<Confidence, number> = { high: 1, medium: 0.6, low: 0.2 };
-/** A person's word ranks with what the agent found out in two sessions more. */
-const PERSON_WEIGHT = 2;
+/** A person's word ranks with what the agent found out in two sessions. */
+export const PERSON_WEIGHT = 2;
 
 /** An analyzer's label is not enough: the lesson must quote what a person typed. */
 export function isFromPerson({ basis, evidence }: Sighting): boolean {
-  return (basis === "instruction" || basis === "correction") && evidence.some(({ typed }) => typed);
+  return (basis === "instruction" || basis === "correction") && evidence.some(({ voice }) => voice === "person");
 }
 
 function strength(sighting: Sighting): number {
-  return WEIGHT[sighting.confidence] * (isFromPerson(sighting) ? 1 + PERSON_WEIGHT : 1);
+  return WEIGHT[sighting.confidence] * (isFromPerson(sighting) ? PERSON_WEIGHT : 1);
 }
 
 export function countSessions(sightings: readonly Sighting[]): number {

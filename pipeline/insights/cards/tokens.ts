@@ -1,4 +1,4 @@
-import { isCjk, isolateCjk, splitCjk } from "../../model/cjk.ts";
+import { isolateCjk, splitCjk } from "../../model/cjk.ts";
 
 /** A word, or one of the signs that the marks below stand for. `exact` words came from code or hold a digit. */
 export interface Token {
@@ -13,6 +13,8 @@ export const NOT = "¬";
 export const NOT_THAT = "↩";
 
 const ENGLISH: [RegExp, string][] = [
+  // The reason given for a lesson is no part of what it asks.
+  [/(?<=\w[^;]{0,3})(?:, which|\bbecause|; it)\b(?:[^;.]|\.\S){0,300}/g, CLAUSE_END],
   [/\b(?:don't|do not|never) forget(?: to)?\b|\bno matter\b/g, " "],
   [
     /\b(?:fail(?:s|ed)|(?:does|did|do|will|wo)(?: not|n't) (?:work|exist)|(?:is|are|was)(?: not|n't) (?:installed|available|allowed|found)|(?:is|are) (?:missing|forbidden|banned|broken|deprecated))\b/g,
@@ -39,7 +41,7 @@ const JAPANESE_KOREAN: [RegExp, string][] = [
 const WORD = /[;¬↩]|-{0,2}[\p{L}\p{N}][\p{L}\p{M}\p{N}_+#]*(?:[-./:=@'][\p{L}\p{N}_]+)*/gu;
 const CODE = /`([^`]{1,500})`/;
 /** Stands for a code span while the rules above work on the words around it. */
-const SPAN = "xcodespanx";
+const SPAN = /^xcode(\d+)x$/;
 
 function rewrite(text: string, rules: [RegExp, string][]): string {
   return rules.reduce((result, [pattern, mark]) => result.replace(pattern, ` ${mark} `), text);
@@ -54,14 +56,13 @@ function withCjkSplit(text: string): string {
 /** The words of a lesson, in lower case, with its negations and the ends of its clauses as marks. */
 export function tokenize(text: string): Token[] {
   const parts = text.slice(0, 1000).normalize("NFKC").toLowerCase().replaceAll("’", "'").split(CODE);
-  const spans = parts.filter((_, at) => at % 2 === 1);
-  const prose = parts.map((part, at) => (at % 2 === 0 ? part : ` ${SPAN} `)).join("");
+  const prose = parts.map((part, at) => (at % 2 === 0 ? part : ` xcode${at}x `)).join("");
   // Flags and hyphened names such as --no-verify hold no negation.
   const guarded = prose.replace(/(?<=-)(?=no\b)|(?<=\bno)(?=-)/g, "_");
-  return (rewrite(withCjkSplit(guarded), ENGLISH).match(WORD) ?? []).flatMap((word): Token[] => {
-    if (word !== SPAN)
-      return [{ word: word.replace(/(?<=-)_(?=no)|(?<=no)_(?=-)/g, ""), exact: !isCjk(word) && /^-|\d/.test(word) }];
-    const inSpan = spans.shift()?.replace(/[;¬↩]/g, " ");
-    return (inSpan?.match(WORD) ?? []).map((each) => ({ word: each, exact: true }));
+  return (rewrite(withCjkSplit(guarded), ENGLISH).match(WORD) ?? []).flatMap((found): Token[] => {
+    const span = parts[Number(SPAN.exec(found)?.[1])]?.replace(/[;¬↩]/g, " ");
+    if (span !== undefined) return (span.match(WORD) ?? []).map((word) => ({ word, exact: true }));
+    const word = found.replace(/(?<=-)_(?=no)|(?<=no)_(?=-)/g, "");
+    return [{ word, exact: /^-|\d/.test(word) }];
   });
 }

@@ -32,12 +32,12 @@ function mirror(slate: Slate, { proposal, file }: SlateItem, card: KnownCard | u
 function carryAddition(slate: Slate, item: SlateItem, { at, data, known, agenda, afresh, hasEvent }: Situation): void {
   const { proposal, file, row } = item;
   const card = known.get(proposal.card);
-  const wasDeclinedHere = card?.file === undefined && card?.verdicts.at(-1)?.via === "branch";
+  const wasDeclinedHere = proposal.declined && !afresh && !card?.file && card?.verdicts.at(-1)?.via === "branch";
   if (card && (card.file !== undefined || card.status !== "proposed") && !wasDeclinedHere) {
     if (!afresh) slate.items.push({ ...item, state: "settled", proposal: mirror(slate, item, card, data) });
   } else if (!file || isRejected(file)) {
     if (!wasDeclinedHere) slate.verdicts.push({ ...proposal, at, status: "rejected", step: 1, via: "branch" });
-    if (!afresh) slate.items.push({ ...item, state: "declined" });
+    if (!afresh) slate.items.push({ ...item, state: "declined", proposal: { ...proposal, declined: true } });
   } else {
     const motion = row && agenda.addition({ ...row, status: "proposed" });
     const isForgotten = proposal.anchors.some(({ key }) => !hasEvent(key));
