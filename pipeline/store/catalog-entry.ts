@@ -19,8 +19,8 @@ export interface CatalogEntry extends Place {
   startedAt: string;
   endedAt: string;
   boundary?: BrainNode["source"]["boundary"];
-  /** Of the nodes that hold an event, the one whose claim sorts first owns it. */
-  claim: string;
+  /** Sorts originals before forks, and then by when the session began. */
+  origin: string;
 }
 
 /** A project that is not the one its source implies was written by a person, and stands. */
@@ -31,10 +31,9 @@ export function placeOf({ source, classification }: BrainNode): Place {
   return { folder, root, remote, inRepository: git_branch !== undefined && git_branch !== "HEAD" };
 }
 
-/** Originals before forks, then the session that began first, then the node that ended first. */
-function claimOf({ id, source, metadata }: BrainNode): string {
+function originOf({ source, metadata }: BrainNode): string {
   const lineage = { copied: 2, forked: 1, original: 0 }[source.lineage ?? "original"];
-  return [lineage, source.session_started_at ?? metadata.timestamp, metadata.ended_at, source.thread, id].join(" ");
+  return `${lineage} ${source.session_started_at ?? metadata.timestamp}`;
 }
 
 export function catalogEntry(file: string, stamp: string, node: BrainNode): CatalogEntry {
@@ -54,7 +53,7 @@ export function catalogEntry(file: string, stamp: string, node: BrainNode): Cata
     startedAt: new Date(node.metadata.timestamp).toISOString(),
     endedAt: new Date(node.metadata.ended_at ?? node.metadata.timestamp).toISOString(),
     boundary,
-    claim: claimOf(node),
+    origin: originOf(node),
     ...placeOf(node),
   };
 }

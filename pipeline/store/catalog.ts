@@ -8,6 +8,7 @@ import { compareSnapshots } from "../model/session.ts";
 import { compareText } from "../model/words.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { type CatalogEntry, catalogEntry } from "./catalog-entry.ts";
+import { type Claimant, inClaimOrder } from "./claims.ts";
 import { listFiles, stampOf } from "./files.ts";
 import { readNode } from "./nodes.ts";
 import { readRecords } from "./records.ts";
@@ -27,7 +28,8 @@ export class Catalog {
   readonly isForgotten: (node: Forgettable) => boolean;
   readonly forgottenKeys: ReadonlySet<string>;
   readonly #dir: string;
-  readonly #setting = `${FORMAT} ${packageVersion()}`;
+  /** The code that makes entries is part of it, since a checkout changes between version numbers. */
+  readonly #setting = `${FORMAT} ${packageVersion()} ${catalogEntry}`;
   readonly #versions = new Map<string, CatalogEntry[]>();
   readonly #threads = new Map<string, Set<string>>();
   readonly #highest = new Map<string, number>();
@@ -102,7 +104,7 @@ export class Catalog {
   }
 
   /** The current version of each node that is neither superseded nor forgotten, in the order of their claims. */
-  live(): CatalogEntry[] {
+  live(): Claimant[] {
     const current = [...this.#versions.keys()].flatMap((id) => this.current(id) ?? []);
     const retired = new Set<string>();
     for (const entry of current) {
@@ -111,9 +113,7 @@ export class Catalog {
         if (id !== entry.id && compareSnapshots(entry.snapshot, this.current(id)?.snapshot) >= 0) retired.add(id);
       }
     }
-    return current
-      .filter((entry) => !retired.has(entry.id) && !this.isForgotten(entry))
-      .sort((a, b) => compareText(a.claim, b.claim));
+    return inClaimOrder(current.filter((entry) => !retired.has(entry.id) && !this.isForgotten(entry)));
   }
 
   save(): void {

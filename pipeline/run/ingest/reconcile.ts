@@ -52,11 +52,18 @@ export function draftLog({ node, log }: Draft): ActivityLog {
 export function reconcile(drafts: readonly Draft[], held: Held): Reconciled {
   const snapshot = drafts[0]?.node.source.snapshot;
   const stored = new Map(held.entries.map((entry) => [entry.id, entry]));
+  // Some tools give all their sessions one id. Only nodes of the file's own time can hold its events.
+  const times = drafts
+    .flatMap(({ node: { metadata } }) => [metadata.timestamp, metadata.ended_at ?? metadata.timestamp])
+    .sort();
+  const related = held.entries.filter(
+    ({ startedAt, endedAt }) => startedAt <= (times.at(-1) ?? "") && endedAt >= (times[0] ?? ""),
+  );
   const logs = lazy(() => drafts.map(draftLog));
   const rekey = lazy(() => keyedAs(logs()));
   const storedLog = (entry: CatalogEntry): ActivityLog => rekey()(held.logOf(entry) ?? NO_LOG);
   const inFile = lazy(() => new Set(logs().flatMap(allKeys)));
-  const inBrain = lazy(() => new Set(held.entries.map(storedLog).flatMap(workKeys)));
+  const inBrain = lazy(() => new Set(related.map(storedLog).flatMap(workKeys)));
   const addsWork = (draft: Draft): boolean => workKeys(draftLog(draft)).some((key) => !inBrain().has(key));
   const order = (entry: CatalogEntry): number => compareSnapshots(snapshot, entry.snapshot);
   const readBetter = (entry: CatalogEntry): boolean => order(entry) >= 0 && READER_VERSION > entry.readerVersion;
@@ -78,7 +85,7 @@ export function reconcile(drafts: readonly Draft[], held: Held): Reconciled {
       id = stableId(id, "diverged");
       previous = stored.get(id);
     }
-    const due = previous ? isNewer(previous) : id === node.id && held.entries.every((entry) => order(entry) >= 0);
+    const due = previous ? isNewer(previous) : id === node.id && related.every((entry) => order(entry) >= 0);
     if (previous?.activity !== node.source.activity && (due || addsWork(draft))) {
       // Versions are ranked by snapshot, and this one holds all that the previous one did.
       const source = { ...node.source, snapshot: previous && order(previous) < 0 ? previous.snapshot : snapshot };
@@ -89,7 +96,7 @@ export function reconcile(drafts: readonly Draft[], held: Held): Reconciled {
 
   // Nodes that the file no longer gives, though it holds all their events: the boundaries have moved.
   const given = new Set([...outcome.kept.map(({ id }) => id), ...outcome.writes.map(({ draft }) => draft.node.id)]);
-  const replaced = held.entries.filter(
+  const replaced = related.filter(
     (entry) =>
       outcome.writes.length > 0 &&
       !given.has(entry.id) &&
