@@ -15,6 +15,7 @@ import { normalizeBase } from "./base.ts";
 import { installSite, mergeInto } from "./install.ts";
 import { trimLogs, type WrittenLog, writeLogs } from "./logs.ts";
 import { readMarker } from "./marker.ts";
+import { databaseState, writeRecipe } from "./recipe.ts";
 import { writeSearchIndex } from "./search.ts";
 import { furnishWorkshop, openWorkshop } from "./workshop.ts";
 
@@ -75,6 +76,7 @@ export async function buildSite(brain: Brain, options: BuildOptions, context: Ru
   const edition: Edition = { level, ...scope, title: site.title, url: site.url, base, timezone, builtAt };
   readMarker(out);
   await ensureDatabase(brain, context);
+  const state = databaseState(brain);
 
   const work = openWorkshop();
   try {
@@ -94,6 +96,7 @@ export async function buildSite(brain: Brain, options: BuildOptions, context: Ru
     const release = await lock(join(brain.dir, ".cache", "site"));
     try {
       installSite(pages, files, out, base);
+      if (out === defaultSiteFolder(brain)) writeRecipe(brain, options, state);
     } finally {
       release();
     }

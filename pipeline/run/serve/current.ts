@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Brain } from "../../store/brain.ts";
+import { stampOf } from "../../store/files.ts";
+import type { RunContext } from "../context.ts";
+import { ensureDatabase } from "../database.ts";
+import { normalizeBase } from "../site/base.ts";
+import { buildSite, defaultSiteFolder } from "../site/build.ts";
+import { MARKER, readMarker } from "../site/marker.ts";
+import { databaseState, type Recipe, readRecipe } from "../site/recipe.ts";
+
+export interface CurrentSite {
+  out: string;
+  base: string;
+  /** Differs from one build to the next. */
+  version: string;
+  /** False when the site was up to date already. */
+  built: boolean;
+  /** The options of an earlier `build` that still narrow the site, as they would be typed. */
+  narrowed_by: string[];
+}
+
+function narrowingFlags(options: Recipe["options"]): string[] {
+  return (["publish", "project", "agent"] as const).flatMap((name) =>
+    [options[name] ?? []].flat().map((value) => `--${name} ${value}`),
+  );
+}
+
+/**
+ * The brain's site, built first if it is missing or out of date. It keeps the options that it was last built with:
+ * a folder that was made to be published must not come to hold more than was asked for.
+ */
+export async function currentSite(
+  brain: Brain,
+  wantedBase: string | undefined,
+  context: RunContext,
+): Promise<CurrentSite> {
+  const out = defaultSiteFolder(brain);
+  const marker = readMarker(out);
+  const recipe = marker && readRecipe(brain);
+  const options = { ...recipe?.options, base: wantedBase ?? recipe?.options.base };
+  const base = normalizeBase(options.base ?? brain.config.site.url ?? "/");
+  await ensureDatabase(brain, context);
+  const upToDate =
+    marker?.base === base &&
+    recipe?.state === databaseState(brain) &&
+    marker.files.every((file) => existsSync(join(out, file)));
+  if (!upToDate) {
+    context.say("Building the site.");
+    await buildSite(brain, options, context);
+  }
+  return { out, base, version: stampOf(join(out, MARKER)), built: !upToDate, narrowed_by: narrowingFlags(options) };
+}

@@ -1,0 +1,62 @@
+import { readFile } from "node:fs/promises";
+import type { IncomingMessage } from "node:http";
+import { extname } from "node:path";
+import { locate } from "./locate.ts";
+import { RELOAD_SCRIPT, RELOAD_SCRIPT_PATH, VERSION_PATH, withReload } from "./reload.ts";
+
+export interface ServedSite {
+  out: string;
+  base: string;
+  /** When set, pages reload themselves once it changes. */
+  reloadOn?: string | undefined;
+}
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  body: Buffer | string;
+}
+
+const TYPES: ReadonlyMap<string, string> = new Map([
+  [".html", "text/html; charset=utf-8"],
+  [".css", "text/css; charset=utf-8"],
+  [".js", "text/javascript; charset=utf-8"],
+  [".json", "application/json"],
+  [".txt", "text/plain; charset=utf-8"],
+  [".md", "text/markdown; charset=utf-8"],
+  [".xml", "application/xml"],
+  [".svg", "image/svg+xml"],
+  [".png", "image/png"],
+  [".woff2", "font/woff2"],
+  [".wasm", "application/wasm"],
+  [".gz", "application/gzip"],
+]);
+
+/** Any other name may be a stranger's, pointed at this machine so that their page can read ours. */
+const OWN_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d{1,5})?$/i;
+
+function reply(status: number, body: Reply["body"], ending = ".txt", headers: Reply["headers"] = {}): Reply {
+  return { status, body, headers: { "content-type": TYPES.get(ending) ?? "application/octet-stream", ...headers } };
+}
+
+async function fileReply(status: number, file: string, { reloadOn }: ServedSite): Promise<Reply> {
+  const [content, ending] = [await readFile(file), extname(file)];
+  return reply(status, reloadOn && ending === ".html" ? withReload(content.toString(), reloadOn) : content, ending);
+}
+
+/** Answers as a static host would, for loopback names only. */
+export async function respond(request: IncomingMessage, site: ServedSite): Promise<Reply> {
+  const { out, base, reloadOn } = site;
+  if (!OWN_HOST.test(request.headers.host ?? "")) return reply(403, "Open this site as localhost or 127.0.0.1.\n");
+  if (request.method !== "GET" && request.method !== "HEAD") return reply(405, "", ".txt", { allow: "GET, HEAD" });
+  const [, path = "", query = ""] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];
+  if (reloadOn && path === RELOAD_SCRIPT_PATH) return reply(200, RELOAD_SCRIPT, ".js");
+  if (reloadOn && path === VERSION_PATH) return reply(200, reloadOn);
+  if (path !== base && (path === "/" || `${path}/` === base)) return reply(302, "", ".txt", { location: base + query });
+
+  const found = path.startsWith(base) ? await locate(out, path.slice(base.length)) : undefined;
+  if (found === "folder") return reply(302, "", ".txt", { location: `${path}/${query}` });
+  if (found) return fileReply(200, found.file, site);
+  const missing = await locate(out, "404.html");
+  return typeof missing === "object" ? fileReply(404, missing.file, site) : reply(404, "Not found.\n");
+}
