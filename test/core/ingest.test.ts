@@ -221,27 +221,32 @@ describe("the repository", () => {
   });
 });
 
-test("a Claude Code fork and its original count once when two brains are put together", async () => {
-  const original = claudeSession({ name: "original" })
-    .prompt("Add a menu.")
-    .fail("npm test", "FAIL menu.test.js\n1 failed");
-  const fork = claudeSession({ name: "fork", start: "2026-03-02T09:03:00Z" });
-  fork.records = original.records.map((record) => ({ ...(record as object), sessionId: fork.id }));
-  original.reply("Fixed.", { input: 1000 });
-  fork.prompt("Make it a sidebar.").reply("Moved.", { input: 20_000 });
-  const [laptop, desktop] = [new TestBrain(), new TestBrain()];
-  await laptop.ingest(original);
-  await desktop.ingest(fork);
-  expect([laptop.tokens, desktop.tokens]).toEqual([1110, 20_110]);
+test.each([0, 30])(
+  "a Claude Code fork after %i minutes and its original count once across two brains",
+  async (minutes) => {
+    const original = claudeSession({ name: "original" })
+      .prompt("Add a menu.")
+      .fail("npm test", "FAIL menu.test.js\n1 failed");
+    const fork = claudeSession({ name: "fork", start: "2026-03-02T09:03:00Z" });
+    fork.records = original.records.map((record) => ({ ...(record as object), sessionId: fork.id }));
+    const { uuid: parentUuid } = original.records.at(-1) as { uuid: string };
+    original.reply("Fixed.", { input: 1000 });
+    Object.assign(fork.pause(minutes).prompt("Make it a sidebar").records.at(-1) as object, { parentUuid });
+    fork.reply("Moved.", { input: 20_000 });
+    const [laptop, desktop] = [new TestBrain(), new TestBrain()];
+    await laptop.ingest(original);
+    await desktop.ingest(fork);
+    expect([laptop.tokens, desktop.tokens]).toEqual([1110, 20_110]);
 
-  for (const folder of ["nodes", "activity"])
-    cpSync(join(desktop.dir, folder), join(laptop.dir, folder), { recursive: true });
-  await laptop.rebuild();
-  expect(laptop.tokens).toBe(21_110);
-  expect(laptop.value("SELECT count(*) FROM tool_errors")).toBe(1);
-  expect(laptop.value("SELECT count(*) FROM activity_events WHERE source = 'user'")).toBe(2);
-  expect(
-    laptop.rows(`SELECT a.session_id AS source, b.title FROM edges e JOIN nodes a ON a.id = source_node_id
+    for (const folder of ["nodes", "activity"])
+      cpSync(join(desktop.dir, folder), join(laptop.dir, folder), { recursive: true });
+    await laptop.rebuild();
+    expect(laptop.tokens).toBe(21_110);
+    expect(laptop.value("SELECT count(*) FROM tool_errors")).toBe(1);
+    expect(laptop.value("SELECT count(*) FROM activity_events WHERE source = 'user'")).toBe(2);
+    expect(
+      laptop.rows(`SELECT a.session_id AS source, b.title FROM edges e JOIN nodes a ON a.id = source_node_id
       JOIN nodes b ON b.id = target_node_id WHERE e.type = 'fork'`),
-  ).toEqual([{ source: original.id, title: "Make it a sidebar." }]);
-});
+    ).toEqual([{ source: original.id, title: "Make it a sidebar" }]);
+  },
+);
