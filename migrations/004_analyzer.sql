@@ -17,8 +17,9 @@ CREATE TABLE analysis_queue (
   error TEXT,
   retry_count INTEGER DEFAULT 0,
   max_retries INTEGER DEFAULT 3,
-  node_id TEXT,
-  outdated BOOLEAN -- analyzed with another model or prompt than today's
+  node_id TEXT UNIQUE REFERENCES nodes(id) ON DELETE CASCADE,
+  analyzer TEXT, -- the configured model and the prompt's hash; NULL when no model is configured
+  outdated BOOLEAN -- analyzed with another model or prompt than those
 );
 CREATE INDEX idx_analysis_queue_status ON analysis_queue(status);
 CREATE INDEX idx_analysis_queue_priority ON analysis_queue(priority);

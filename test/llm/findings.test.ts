@@ -1,4 +1,8 @@
 import { expect, test } from "vitest";
+import { analysisOf } from "../../pipeline/analyze/llm/combine.ts";
+import { ReplySchema } from "../../pipeline/analyze/llm/reply.ts";
+import { verifyReply } from "../../pipeline/analyze/llm/verify.ts";
+import type { Analysis } from "../../pipeline/model/findings.ts";
 import { TestBrain } from "../support/brain.ts";
 import { claudeSession } from "../support/sessions/index.ts";
 import { brainWithModel, jobs, lesson, onlyNode, RULE, reanalyzeIn, reply, troubled } from "./helpers.ts";
@@ -83,14 +87,15 @@ test("what a tool's output orders is never a person's instruction", async () => 
 });
 
 test("the model cannot call a false claim of success a success", async () => {
-  const session = claudeSession()
-    .prompt("Make the tests pass.")
-    .edit("cart.ts", "a", "b")
-    .fail("npm test", "FAIL cart.test.ts\nTests: 2 failed, 3 passed")
-    .reply("Done. All tests pass now.");
-  const { brain, node } = await analyzed({ outcome: "success" }, session);
-  expect(node.content.outcome).not.toBe("success");
-  expect(decisions(brain)).toContain("against the model's");
+  const signals = [{ type: "false_success", detail: "The last check failed.", events: [] }];
+  const rules = { ...analysisOf((await analyzed({})).node), outcome: "failed" as const };
+  const verify = (found: Analysis) =>
+    verifyReply(ReplySchema.parse(reply().json), { events: [], responses: [] }, found, "");
+  expect(verify(rules).outcome).toBe("success");
+  expect(verify({ ...rules, signals })).toMatchObject({
+    outcome: undefined,
+    analyzerDecisions: [{ decision: 'Kept the outcome "failed" against the model\'s "success"' }],
+  });
 });
 
 test("the reply is redacted and bounded", async () => {

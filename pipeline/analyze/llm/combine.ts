@@ -34,8 +34,8 @@ function markOf<List extends ListName>(list: List, item: Lists[List]): string {
   return stableId(list, IDENTITY[list](item)).slice(0, 8);
 }
 
-function marksOf<List extends ListName>(lists: Listed, list: List): string[] {
-  return lists[list].map((item) => markOf(list, item));
+function itemsOf<List extends ListName>(lists: Listed, list: List): Lists[List][] {
+  return lists[list];
 }
 
 function eachList(make: <List extends ListName>(list: List) => Lists[List][]): Listed {
@@ -44,14 +44,11 @@ function eachList(make: <List extends ListName>(list: List) => Lists[List][]): L
 
 function without(lists: Listed, marks: readonly string[]): Listed {
   const dropped = new Set(marks);
-  return eachList(<List extends ListName>(list: List): Lists[List][] => {
-    const items: Lists[List][] = lists[list];
-    return items.filter((item) => !dropped.has(markOf(list, item)));
-  });
+  return eachList((list) => itemsOf(lists, list).filter((item) => !dropped.has(markOf(list, item))));
 }
 
 function allMarks(lists: Listed): string[] {
-  return LIST_NAMES.flatMap((list) => marksOf(lists, list));
+  return LIST_NAMES.flatMap((list) => itemsOf(lists, list).map((item) => markOf(list, item)));
 }
 
 /** Whether two lessons rest on the same words, so that the model's is a rewording of the rules'. */
@@ -67,7 +64,7 @@ export function combine(rules: Analysis, model: ModelFindings): { analysis: Anal
   const kept = without({ ...rules, lessons }, allMarks(model));
   const analysis = {
     ...rules,
-    ...eachList((list) => [...(model as Listed)[list], ...kept[list]]),
+    ...eachList((list) => [...itemsOf(model, list), ...itemsOf(kept, list)]),
     title: model.title,
     summary: model.summary,
     type: model.type,

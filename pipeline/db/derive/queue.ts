@@ -15,10 +15,17 @@ const UNSEEN_NODES = `SELECT id, data_file, analyzed_by,
   FROM nodes n WHERE (? OR analyzed_by IS NOT NULL) AND id NOT IN (SELECT node_id FROM analysis_state)`;
 
 const INSERT_JOB = `INSERT INTO analysis_queue (id, type, priority, status, outdated, started_at, error, retry_count, context,
-    max_retries, node_id, session_file, segment_start, segment_end, queued_at, completed_at, result_node_id)
-  SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ${MAX_RETRIES}, id, session_file, segment_start, segment_end,
+    analyzer, max_retries, node_id, session_file, segment_start, segment_end, queued_at, completed_at, result_node_id)
+  SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ${MAX_RETRIES}, id, session_file, segment_start, segment_end,
     iif(?4 = 'completed', created_at, analyzed_at), iif(?4 = 'completed', analyzed_at), iif(?4 = 'completed', id)
-  FROM nodes WHERE id = ?10`;
+  FROM nodes WHERE id = ?11`;
+
+/** Any other job stands until its node changes, which takes the row with it. */
+const DELETE_STALE_JOBS = `DELETE FROM analysis_queue
+  WHERE analyzer IS NOT ? OR started_at IS NOT NULL OR id IN (SELECT value FROM json_each(?))`;
+
+const WITHOUT_JOB =
+  "SELECT * FROM analysis_state WHERE has_work AND node_id NOT IN (SELECT node_id FROM analysis_queue)";
 
 interface Unseen {
   id: string;
@@ -77,9 +84,10 @@ export function deriveQueue(derivation: Derivation): void {
   const { db, live } = derivation;
   const now = today(derivation);
   fillState(derivation, now !== undefined);
-  db.exec("DELETE FROM analysis_queue");
+  const analyzer = now && `${now.model} ${now.prompt}`;
+  db.run(DELETE_STALE_JOBS, analyzer, JSON.stringify([...(now?.attempts.keys() ?? [])]));
   const logs = new Map(live.map(({ id, activity }) => [id, activity]));
-  for (const state of db.all<State>("SELECT * FROM analysis_state WHERE has_work")) {
+  for (const state of db.all<State>(WITHOUT_JOB)) {
     const activity = logs.get(state.node_id);
     const hasRead = state.activity === activity;
     if (activity === undefined || !(now || hasRead)) continue;
@@ -101,6 +109,7 @@ export function deriveQueue(derivation: Derivation): void {
       // The first attempt is no retry, and a success after failures is one.
       Math.max(0, attempts.length - (isDone ? 0 : 1)),
       JSON.stringify({ failed_attempts: attempts.length }),
+      analyzer,
       state.node_id,
     );
   }
