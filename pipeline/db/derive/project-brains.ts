@@ -37,10 +37,11 @@ function storeSettings({ db, brain: { config } }: Derivation): void {
   db.insert("context_settings", { settings: JSON.stringify(settings) });
 }
 
-function cachedWork(db: Db, { id, folder }: NodeHead): NodeWork {
+function cachedWork(db: Db, node: NodeHead): NodeWork {
+  const { id } = node;
   let [work] = db.column<string>("SELECT work FROM node_work WHERE node_id = ?", id);
   if (work === undefined) {
-    work = JSON.stringify(nodeWork(db, id, folder ?? ""));
+    work = JSON.stringify(nodeWork(db, node));
     db.insert("node_work", { node_id: id, work });
   }
   return JSON.parse(work);

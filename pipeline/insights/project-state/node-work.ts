@@ -1,8 +1,10 @@
+import { stepsOf } from "../../analyze/rules/shell/steps.ts";
 import type { Db } from "../../db/connection.ts";
 import type { CallEvent } from "../../model/activity.ts";
 import { oneLine } from "../../model/words.ts";
 import { closingQuestions, goalIn, NOTE_CHARS } from "./phrases.ts";
-import { type CommandRun, commandRuns } from "./runs.ts";
+import { type CommandRun, commandRuns, type Failure } from "./runs.ts";
+import type { NodeHead } from "./sessions.ts";
 import { lessonTest } from "./unreviewed.ts";
 
 export type PlanStep = NonNullable<CallEvent["payload"]["plan"]>[number];
@@ -21,13 +23,15 @@ export interface NodeWork {
   /** What the agent asked and had no answer to when the node ended. */
   questions: Timed[];
   runs: CommandRun[];
+  /** Other commands that were left failing, if the node did not end in success. */
+  failures: Failure[];
+  outcome: string;
 }
 
 const PLAN_STEPS = 30;
 
 interface Row {
   timestamp: string;
-  source: string;
   intent: string | null;
   action: string | null;
   status: string | null;
@@ -61,11 +65,35 @@ function lastQuestions(db: Db, id: string): Timed[] {
   return [...unanswered, ...closing].map((text) => ({ at: last.timestamp, text }));
 }
 
-export function nodeWork(db: Db, id: string, folder: string): NodeWork {
-  const work: NodeWork = { goals: [], questions: lastQuestions(db, id), runs: commandRuns(db, id, folder) };
+/** Slips such as a wrong path or flag are no risk to the project. Development commands are followed by `runs`. */
+function otherFailures(db: Db, id: string): Failure[] {
+  const failures = db.all<Failure>(
+    `SELECT e.created_at AS at, context AS command, error_type AS type
+     FROM tool_errors e JOIN activity_events a USING (node_id, seq)
+     WHERE node_id = ? AND action = 'shell' AND resolved_seq IS NULL AND length(context) <= 120
+       AND error_type NOT IN ('path_not_found', 'bad_arguments', 'too_large', 'edit_mismatch', 'stale_read') ORDER BY seq`,
+    id,
+  );
+  return failures.filter(({ command }) => {
+    const roles = new Set(stepsOf(command).map(({ role }) => role));
+    return roles.has("other") && !roles.has("test") && !roles.has("build");
+  });
+}
+
+export function nodeWork(db: Db, node: NodeHead): NodeWork {
+  const { id } = node;
+  const [outcome = "unknown"] = db.column<string>("SELECT outcome FROM nodes WHERE id = ?", id);
+  const failures = outcome === "success" ? [] : otherFailures(db, id);
+  const work: NodeWork = {
+    goals: [],
+    questions: lastQuestions(db, id),
+    runs: commandRuns(db, node),
+    failures,
+    outcome,
+  };
   const isLesson = lessonTest(db, [id]);
   const rows = db.all<Row>(
-    `SELECT timestamp, source, intent, action, status, payload FROM activity_events
+    `SELECT timestamp, intent, action, status, payload FROM activity_events
      WHERE node_id = ? AND (action = 'plan' OR (source = 'user' AND event_type = 'user_message')) ORDER BY seq`,
     id,
   );

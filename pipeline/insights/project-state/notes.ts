@@ -9,6 +9,15 @@ const RECORDED_DECISIONS = 8;
 const FOUND_DECISIONS = 3;
 const DECISION_CHARS = 400;
 
+/** An agent that is shown a bare goal may take it up again, though it was reached. */
+const GOAL_LABELS = new Map([
+  ["success", "Last task, finished"],
+  ["partial", "Last task, partly done"],
+  ["failed", "Last task, failed"],
+  ["abandoned", "Last task, abandoned"],
+  ["unknown", "Last task"],
+]);
+
 function decisionNote({ at, entry: { decision, rationale } }: Decided): Note {
   const text = rationale ? `${decision.replace(/\.$/, "")} (reason: ${rationale})` : decision;
   return { label: at.slice(0, 10), text: oneLine(text, DECISION_CHARS) };
@@ -27,7 +36,7 @@ function recentDecisions({ decided, isLesson }: ProjectBrain, recentNodes: Reado
 
 /** The unreviewed part of brain.md. `recentNodes` are the nodes whose lessons `isLesson` knows. */
 export function notesOf(brain: ProjectBrain, recentNodes: ReadonlySet<string>): NoteSection[] {
-  const { state, asOf, isLesson } = brain;
+  const { state, asOf, opening = "", outcome = "", isLesson } = brain;
   const { current_goal, current_plan, open_questions, risks } = state.working_set;
   const labelled = (label: string, texts: readonly string[]): Note[] =>
     texts.filter((text) => text !== "" && !isLesson(text)).map((text) => ({ label, text: oneLine(text, NOTE_CHARS) }));
@@ -35,7 +44,8 @@ export function notesOf(brain: ProjectBrain, recentNodes: ReadonlySet<string>): 
     {
       heading: asOf ? `Where work stood on ${asOf.slice(0, 10)}` : "Where work stood",
       notes: [
-        ...labelled(current_plan.length > 0 ? "Goal" : "Last request", [current_goal]),
+        ...labelled("The session began with", opening === current_goal ? [] : [opening]),
+        ...labelled((current_plan.length === 0 && GOAL_LABELS.get(outcome)) || "Goal", [current_goal]),
         ...labelled("Still to do", current_plan),
         ...labelled("Unresolved", risks),
         ...labelled("Open question", open_questions),

@@ -1,6 +1,7 @@
 import type { Db } from "../../db/connection.ts";
 import { compareText } from "../../model/words.ts";
-import { type DevCommand, devCommands, PURPOSES } from "./commands.ts";
+import { type DevCommand, devCommands, PURPOSES, type ShellFolder } from "./commands.ts";
+import type { NodeHead } from "./sessions.ts";
 
 /** The runs of one command in one node. */
 export interface CommandRun extends Omit<DevCommand, "decisive"> {
@@ -13,6 +14,13 @@ export interface CommandRun extends Omit<DevCommand, "decisive"> {
   gone?: boolean;
 }
 
+/** A command that failed and was not seen to work afterwards. */
+export interface Failure {
+  at: string;
+  command: string;
+  type: string;
+}
+
 interface Call {
   seq: number;
   timestamp: string;
@@ -20,13 +28,11 @@ interface Call {
   command: string | null;
 }
 
-const KEY_COMMANDS = 8;
-const PER_PURPOSE = 2;
-const RISKS = 4;
+/** `build` covers type checks, linters and formatters too. */
+const MOST_FOR = { test: 2, build: 5, install: 1 };
 
 /** Spares the parser the many lines that only look around. */
-const MAY_BE_DEV =
-  /\b(?:test|build|lint|check|install|sync|ci|fmt|format|vet|clippy|make|tsc|mypy|pyright|jest|mocha|tox|black|prettier|rubocop|flake8|compile|package|verify|e2e|types|restore|analyze|pre-commit)|test\b|spec\b|lint\b|unit\b/;
+const ONLY_LOOKS = /^(?:git|ls|cat|grep|rg|sed|find|head|tail|echo|wc) [^&;\n]*$/;
 const SOUNDS_BAD = /(?<!\b(?:0|no) |\w)(?:errors?|fail(?:ed|ures?|ing)?|not found|ERR!|panic|traceback|missing)\b/i;
 const SOUNDS_GOOD = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|built|complete!?|finished)\b/i;
 
@@ -38,7 +44,7 @@ function outputShowsSuccess(db: Db, nodeId: string, seq: number): boolean {
 }
 
 /** How a node's development commands fared, in the order of their last runs. */
-export function commandRuns(db: Db, nodeId: string, folder: string): CommandRun[] {
+export function commandRuns(db: Db, { id: nodeId, agent, folder }: NodeHead): CommandRun[] {
   const calls = db.all<Call>(
     `SELECT seq, timestamp, status, payload ->> 'command' AS command FROM activity_events
      WHERE node_id = ? AND action = 'shell' AND status != 'pending' AND stopped IS NULL
@@ -51,8 +57,12 @@ export function commandRuns(db: Db, nodeId: string, folder: string): CommandRun[
   );
   const errorAt = new Map(errors.map((error) => [error.seq, error]));
   const runs = new Map<string, CommandRun>();
+  let shellAt: ShellFolder = "";
   for (const { seq, timestamp: at, status, command: line } of calls) {
-    const found = line && MAY_BE_DEV.test(line) ? devCommands(line, folder) : [];
+    if (!line || ONLY_LOOKS.test(line)) continue;
+    const { commands: found, end } = devCommands(line, folder ?? "", shellAt);
+    // Only Claude Code's shell stays where a command left it, and only within the project.
+    if (agent === "claude-code") shellAt = end ?? "";
     const error = errorAt.get(seq);
     const failed = status === "failed" || error !== undefined;
     // In a chain that failed, any of the commands may be to blame.
@@ -79,34 +89,32 @@ function merged(runs: readonly CommandRun[]): CommandRun[] {
   return [...byCommand.values()];
 }
 
-/** A run of one test file says less about the project than a run of all. */
-function narrowness({ command, base }: CommandRun): number {
-  const args = command.slice(command.lastIndexOf(base) + base.length).split(" ");
-  return args.filter((word) => !/^(?:|run|-.*|\.(?:\/\.\.\.)?)$/.test(word)).length;
-}
-
 /** The most general form of each command that has worked, and the most used of those for each purpose. */
 export function keyCommands(runs: readonly CommandRun[]): string[] {
   const working = merged(runs).filter(({ successes, gone }) => successes > 0 && !gone);
-  const families = [...Map.groupBy(working, ({ base }) => base).values()].flatMap((forms) => {
+  const families = [...Map.groupBy(working, ({ name }) => name).values()].flatMap((forms) => {
     const [best] = forms.sort(
-      (a, b) => narrowness(a) - narrowness(b) || b.successes - a.successes || a.command.length - b.command.length,
+      (a, b) => a.narrowness - b.narrowness || b.successes - a.successes || compareText(b.at, a.at),
     );
     return best ? { ...best, successes: forms.reduce((sum, { successes }) => sum + successes, 0) } : [];
   });
   families.sort((a, b) => b.successes - a.successes || compareText(b.at, a.at));
-  return PURPOSES.flatMap((wanted) => families.filter(({ purpose }) => purpose === wanted).slice(0, PER_PURPOSE))
-    .map(({ command }) => command)
-    .slice(0, KEY_COMMANDS);
+  return PURPOSES.flatMap((wanted) => {
+    const all = families.filter(({ purpose }) => purpose === wanted);
+    const general = all.filter(({ narrowness }) => narrowness === 0);
+    return general.length > 0 ? general.slice(0, MOST_FOR[wanted]) : all.slice(0, 1);
+  }).map(({ command }) => command);
 }
 
-/** The commands that failed last time, unless a later and no narrower run for the same purpose passed. */
-export function failingCommands(runs: readonly CommandRun[]): string[] {
+/** The commands whose last run failed, unless a later and no narrower run of their kind passed. */
+export function failingCommands(runs: readonly CommandRun[]): Failure[] {
   const all = merged(runs);
   const clears = (later: CommandRun, run: CommandRun): boolean =>
-    later.purpose === run.purpose && later.successes > 0 && !later.failure && narrowness(later) <= narrowness(run);
-  return all
-    .filter((run, at) => run.failure && !all.slice(at + 1).some((later) => clears(later, run)))
-    .slice(-RISKS)
-    .map(({ command, failure }) => `${command} failed when last run (${failure?.replaceAll("_", " ")})`);
+    (later.name === run.name || (later.purpose === run.purpose && run.purpose !== "build")) &&
+    later.successes > 0 &&
+    !later.failure &&
+    later.narrowness <= run.narrowness;
+  const failing = all.filter((run, at) => run.failure && !all.slice(at + 1).some((later) => clears(later, run)));
+  const latestOfEach = new Map(failing.map((run) => [run.name, run]));
+  return [...latestOfEach.values()].map(({ at, command, failure = "" }) => ({ at, command, type: failure }));
 }

@@ -1,21 +1,21 @@
 import type { Db } from "../../db/connection.ts";
 import { decisionId, type ProjectState } from "../../model/project-state.ts";
-import { oneLine, plural } from "../../model/words.ts";
+import { plural } from "../../model/words.ts";
 import type { ProjectRecords } from "../../store/project-records.ts";
 import { type Decided, decisionLog } from "./decisions.ts";
 import { applyEdits, applyImport } from "./edits.ts";
 import type { NodeWork } from "./node-work.ts";
-import { NOTE_CHARS } from "./phrases.ts";
 import { keyCommands } from "./runs.ts";
 import { filesOf, latest, type NodeHead, type SessionNodes, sessionsOf } from "./sessions.ts";
 import { guessStack } from "./stack.ts";
 import { lessonTest } from "./unreviewed.ts";
-import { standing } from "./working-set.ts";
+import { type Standing, standing } from "./working-set.ts";
 
 /** The working set comes from so many sessions; `recent_changes` from the last two. */
 const RECENT_SESSIONS = 3;
 const DONE_ITEMS = 10;
 const FILES_NAMED = 5;
+const FILES_CHARS = 160;
 
 export interface ProjectInputs {
   project: string;
@@ -41,27 +41,28 @@ export interface LastUpdate {
   notes: string[];
 }
 
-export interface ProjectBrain {
+export interface ProjectBrain extends Pick<Standing, "asOf" | "opening" | "outcome"> {
   state: ProjectState;
   decided: Decided[];
-  /** The time that the working set describes. */
-  asOf: string | undefined;
   isLesson(text: string): boolean;
   lastUpdate: LastUpdate;
 }
 
 function changeLine(files: readonly string[], { endedAt }: SessionNodes): string[] {
   const own = files.filter((path) => !/^[~/]|^[A-Z]:/.test(path));
-  const more = own.length > FILES_NAMED ? ` and ${own.length - FILES_NAMED} more` : "";
-  const names = oneLine(own.slice(0, FILES_NAMED).join(", "), NOTE_CHARS);
-  return own.length > 0 ? [`${endedAt.slice(0, 10)}: changed ${names}${more}`] : [];
+  const named = own.slice(0, FILES_NAMED).filter((_, at) => own.slice(0, at + 1).join(", ").length <= FILES_CHARS);
+  const more = own.length > named.length ? ` and ${own.length - named.length} more` : "";
+  return named.length > 0 ? [`Changed ${named.join(", ")}${more} (${endedAt.slice(0, 10)})`] : [];
 }
 
 /** Lays imported state and a model's edits over what the sessions show. */
-function applyRecords({ state, lastUpdate }: ProjectBrain, records: ProjectRecords): void {
+function applyRecords(brain: ProjectBrain, records: ProjectRecords): void {
+  const { state, lastUpdate } = brain;
   const { last_session_id, last_session_at, reset_at } = lastUpdate;
   for (const imported of records.imports) {
-    applyImport(state, imported.state, imported.at > latest([last_session_at, reset_at ?? ""]));
+    const current = imported.at > latest([last_session_at, reset_at ?? ""]);
+    applyImport(state, imported.state, current);
+    if (current) Object.assign(brain, { asOf: imported.at, opening: undefined, outcome: undefined });
   }
   const summaries = records.refinements.flatMap(({ edits }) => edits.filter(({ field }) => field === "summary"));
   applyEdits(state, summaries.slice(-1));
@@ -87,7 +88,7 @@ export function projectBrain(db: Db, { project, nodes, work, records }: ProjectI
   const workOf = (heads: readonly NodeHead[]): NodeWork[] => heads.flatMap(({ id }) => work.get(id) ?? []);
   const sinceReset = (heads: readonly NodeHead[]): NodeHead[] => heads.filter(({ ended_at }) => ended_at > since);
   const files = recent.map((session) => filesOf(db, sinceReset(session.nodes)));
-  const { working_set, done, asOf } = standing(
+  const { working_set, done, ...about } = standing(
     recent.map(({ main, nodes: all, endedAt }, at) => {
       return { main: workOf(main), all: workOf(all), changedFiles: Boolean(files[at]?.length), endedAt };
     }),
@@ -125,7 +126,7 @@ export function projectBrain(db: Db, { project, nodes, work, records }: ProjectI
     refined_by: null,
     notes: [],
   };
-  const brain = { state, decided, asOf, isLesson: lessonTest(db, [...work.keys()]), lastUpdate };
+  const brain = { state, decided, ...about, isLesson: lessonTest(db, [...work.keys()]), lastUpdate };
   applyRecords(brain, records);
   return brain;
 }

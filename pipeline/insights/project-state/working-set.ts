@@ -1,6 +1,6 @@
 import type { ProjectState } from "../../model/project-state.ts";
-import type { NodeWork } from "./node-work.ts";
-import { failingCommands } from "./runs.ts";
+import type { NodeWork, Timed } from "./node-work.ts";
+import { type Failure, failingCommands } from "./runs.ts";
 
 /** The latest sessions of a project, oldest first. */
 export interface SessionWork {
@@ -18,13 +18,35 @@ export interface Standing {
   done: string[];
   /** The end of the session that the goal and plan are from. */
   asOf: string | undefined;
+  /** That session's first request, and how the session ended. */
+  opening: string | undefined;
+  outcome: string | undefined;
 }
 
 const PLAN_STEPS = 10;
+const RISKS = 4;
 
 function planOf({ main }: SessionWork, since: string): NodeWork["plan"] {
   const plan = main.findLast((work) => work.plan)?.plan;
   return plan && plan.at > since ? plan : undefined;
+}
+
+/** A question or a remark in the course of a session is not its goal. */
+function isTask({ text }: Timed): boolean {
+  return (
+    !/^(?:I am|I'm|well|why|what|how|is|are|does|did)\b/i.test(text) &&
+    (!text.endsWith("?") || /\b(?:can|could|would) you\b/i.test(text))
+  );
+}
+
+function risksIn(sessions: readonly SessionWork[], since: string): string[] {
+  const runs = sessions.flatMap(({ all }) => all.flatMap((work) => work.runs));
+  const others = sessions.at(-1)?.main.at(-1)?.failures ?? [];
+  const risk = ({ command, type }: Failure): string => `${command} failed when last run (${type.replaceAll("_", " ")})`;
+  const failures = [...others, ...failingCommands(runs)].filter(
+    ({ at, type }) => at > since && type !== "bad_arguments",
+  );
+  return [...new Set(failures.map(risk))].slice(-RISKS);
 }
 
 /** Where work stood, going by what happened after `since`. */
@@ -42,19 +64,21 @@ export function standing(sessions: readonly SessionWork[], since: string): Stand
   const left = lead ? stepsLeft(lead) : [];
   const goals = lead ? goalsOf(lead) : [];
   const began = lead && left.length > 0 ? planOf(lead, since)?.began : undefined;
-  const goal = goals.findLast(({ at }) => began !== undefined && at <= began) ?? goals.at(-1);
+  const tasks = goals.filter(isTask);
+  const goal = tasks.findLast(({ at }) => began !== undefined && at <= began) ?? tasks.at(-1) ?? goals[0];
   const questions = lead?.main.at(-1)?.questions.filter(({ at }) => at > since) ?? [];
-  const runs = sessions.flatMap(({ all }) => all.flatMap((work) => work.runs)).filter(({ at }) => at > since);
   return {
     working_set: {
       current_goal: goal?.text ?? "",
       current_plan: left.slice(0, PLAN_STEPS),
       open_questions: questions.map(({ text }) => text),
-      risks: failingCommands(runs),
+      risks: risksIn(sessions, since),
     },
     done: sessions.flatMap(
       (session) => planOf(session, "")?.steps.flatMap(({ step, status }) => (status === "completed" ? step : [])) ?? [],
     ),
     asOf: lead?.endedAt,
+    opening: goals[0]?.text,
+    outcome: goal && lead?.main.at(-1)?.outcome,
   };
 }
