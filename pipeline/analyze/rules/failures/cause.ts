@@ -5,6 +5,8 @@ import { BUILD_FAILED } from "./signatures.ts";
 const LINE_CHARS = 240;
 
 const EXCEPTION = /^(?:E {1,8}|Uncaught |Caused by: )?[\w.]{0,80}(?:Error|Exception)(?: \[\w{1,40}\])?: \S/m;
+/** The line that ends a Python traceback, whatever the exception is called. */
+const RAISED = /^(?<=\n {2,8}\S.{0,300}\r?\n)[a-z_][\w.]{0,80}\.[A-Z]\w{1,60}(?:: |$)/m;
 const COMPLAINT = /\b(?:error|fatal|failed|failure|cannot|can't|could not|unable|invalid|denied|not found)\b|[❌✗✘]/i;
 
 /** Lines that report that something failed, or that a program ran, and never why. */
@@ -19,7 +21,7 @@ const TELLING: Partial<Record<ErrorType, RegExp[]>> = {
     anyLine(/^E {3}\S/, /^ {0,12}\S{1,200}_test\.go:\d{1,6}: \S/, /^assertion .{0,60}failed/, /panicked at /),
     anyLine(
       /^FAILED \S/,
-      /^ {0,8}(?:--- FAIL: |FAIL:? |[●✕×✖] |not ok \d|\d{1,3}\) )/,
+      /^ {0,8}(?:--- FAIL: |FAIL:? |[●✕×✖] (?!.{1,200}:$)|not ok \d|\d{1,3}\) )/,
       /^test \S{1,200} \.\.\. FAILED/,
     ),
   ],
@@ -29,7 +31,7 @@ const TELLING: Partial<Record<ErrorType, RegExp[]>> = {
     anyLine(/^[A-Z]{1,4}\d{3,4} \S/, / lint\/\w{1,20}\/\w/, /[Ww]ould reformat/),
     EXCEPTION,
   ],
-  runtime_error: [EXCEPTION, /^panic: |panicked at /m],
+  runtime_error: [RAISED, EXCEPTION, /^panic: |panicked at /m],
 };
 
 function lineAt(output: string, index: number): { text: string; end: number } {
@@ -49,7 +51,7 @@ export function causeLines(output: string, kind: ErrorType, index: number | unde
   const at = telling ?? index;
   if (at !== undefined) {
     const { text, end } = lineAt(output, at);
-    const next = /[:[]$/.test(text) && /\S.{0,160}/.exec(output.slice(end, end + 400))?.[0].trim();
+    const next = /(?<!^✖ .{1,200})[:[]$/.test(text) && /\S.{0,160}/.exec(output.slice(end, end + 400))?.[0].trim();
     // What follows an edit's complaint is the file's text, not the cause.
     return next && kind !== "edit_mismatch" && !BOILERPLATE.test(next) ? [text, next] : [text];
   }

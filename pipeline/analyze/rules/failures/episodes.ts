@@ -1,5 +1,6 @@
 import { isCheck, SEARCHES } from "../shell/roles.ts";
 import { PACKAGE_MANAGERS, type Step } from "../shell/steps.ts";
+import { bypassIn } from "../signals/guards.ts";
 import { type Call, type FailedCall, hasFailed, isByPerson } from "../stretch.ts";
 import { baseName } from "../text/terms.ts";
 
@@ -7,6 +8,8 @@ import { baseName } from "../text/terms.ts";
 export interface Episode {
   failures: [FailedCall, ...FailedCall[]];
   fix?: { call: Call; step?: Step };
+  /** The call that got past the failure by defeating a guard, which resolves nothing. */
+  evasion?: Call;
 }
 
 /** After this many calls, the same tool at work again is new work. Checks and edits of one file wait longer. */
@@ -72,49 +75,84 @@ export function isAbsent({ verdict: { step, cause, kind } }: FailedCall): boolea
   return line.split(/[\s:'"`]+/).includes(program);
 }
 
-function isLive({ failures }: Episode, call: Call): boolean {
-  const last = failures.at(-1) ?? failures[0];
+function isLive(episode: Episode, call: Call): boolean {
+  const last = lastOf(episode);
   const { step, kind } = last.verdict;
   const lasting = step ? isCheck(step) || kind === "vcs" : last.event.payload.action === "edit";
   return call.index - last.index <= NEARBY_CALLS * (lasting ? 20 : 1);
 }
 
-function attemptsIn(call: Call): { goal: string; step?: Step }[] {
-  if (call.steps.length === 0 || call.event.payload.paths) return toolGoals(call).map((goal) => ({ goal }));
-  const steps = call.steps.filter(({ role, after, flags }) => after !== "|" || role !== "look" || flags.length === 0);
-  return steps
-    .filter(({ flags }) => !flags.includes("--help") && !flags.includes("--version"))
-    .map((step) => ({ goal: goalOf(step), step }));
+interface Attempt {
+  goal: string;
+  step?: Step;
+}
+
+/** What a failed call tried. A call that a tool rejected outright is mended by any that the tool accepts. */
+function failedAttempt(call: FailedCall): Attempt {
+  const { paths, toolName, action } = call.event.payload;
+  const { step, kind } = call.verdict;
+  if (step && !paths) return { goal: goalOf(step), step };
+  return { goal: kind === "bad_arguments" && action !== "edit" ? `tool ${toolName}` : (toolGoals(call)[0] ?? "") };
+}
+
+function attemptsIn(call: Call): Attempt[] {
+  const { paths, toolName } = call.event.payload;
+  if (call.steps.length === 0 || paths)
+    return [...new Set([...toolGoals(call), `tool ${toolName}`])].map((goal) => ({ goal }));
+  const working = call.steps.filter(
+    ({ role, after, flags }) =>
+      !(after === "|" && role === "look") && !flags.includes("--help") && !flags.includes("--version"),
+  );
+  return working.map((step) => ({ goal: goalOf(step), step }));
+}
+
+function lastOf({ failures }: Episode): FailedCall {
+  return failures.at(-1) ?? failures[0];
+}
+
+/** The episodes that wait for a resolution, by goal. */
+type Open = Map<string, Episode[]>;
+
+function resolve(open: Open, call: Call, { goal, step }: Attempt, eligible: (last: FailedCall) => boolean): void {
+  const waiting = open.get(goal)?.filter((episode) => {
+    const last = lastOf(episode);
+    if (!isLive(episode, call)) return false;
+    // A call made before the failure was seen is no answer to it.
+    const seen = call.event.line >= (last.event.result_line ?? last.event.line);
+    if (!seen || !eligible(last) || !covers(last, step)) return true;
+    // Skipping a hook leaves what the hook found as it was.
+    if (last.verdict.diagnosed && bypassIn(call) && !bypassIn(last)) episode.evasion = call;
+    else episode.fix = { call, step };
+    return false;
+  });
+  if (waiting?.length) open.set(goal, waiting);
+  else open.delete(goal);
 }
 
 /** Groups the agent's failures by what they tried, and finds the call that resolved each group. */
 export function episodesOf(calls: readonly Call[]): Episode[] {
   const episodes: Episode[] = [];
-  const open = new Map<string, Episode[]>();
+  const open: Open = new Map();
   for (const call of calls) {
-    if (hasFailed(call) && !isByPerson(call)) {
-      const step = call.event.payload.paths ? undefined : call.verdict.step;
-      const goal = step ? goalOf(step) : (toolGoals(call)[0] ?? "");
-      const waiting = (open.get(goal) ?? []).filter((episode) => isLive(episode, call));
-      const same = waiting.findLast(({ failures }) => covers(failures[0], step));
-      same?.failures.push(call);
-      if (same) continue;
-      const episode: Episode = { failures: [call] };
-      episodes.push(episode);
-      open.set(goal, [...waiting.slice(1 - OPEN_PER_GOAL), episode]);
-    } else if (call.verdict === "ok" && open.size > 0) {
-      for (const { goal, step } of attemptsIn(call)) {
-        for (const episode of open.get(goal) ?? []) {
-          const last = episode.failures.at(-1) ?? episode.failures[0];
-          // A call made before the failure was seen is no answer to it.
-          const seen = call.event.line >= (last.event.result_line ?? last.event.line);
-          if (!episode.fix && seen && isLive(episode, call) && covers(last, step)) episode.fix = { call, step };
-        }
-        const waiting = open.get(goal)?.filter(({ fix }) => !fix) ?? [];
-        if (waiting.length > 0) open.set(goal, waiting);
-        else open.delete(goal);
-      }
+    if (call.verdict === "ok" && open.size > 0) {
+      for (const attempt of attemptsIn(call)) resolve(open, call, attempt, () => true);
     }
+    if (!hasFailed(call) || isByPerson(call)) continue;
+    const attempt = failedAttempt(call);
+    // Tests that run and fail have got past whatever kept them from starting.
+    resolve(
+      open,
+      call,
+      attempt,
+      ({ verdict }) => call.verdict.diagnosed && !verdict.diagnosed && verdict.kind !== call.verdict.kind,
+    );
+    const waiting = open.get(attempt.goal) ?? [];
+    const same = waiting.findLast(({ failures }) => covers(failures[0], attempt.step));
+    same?.failures.push(call);
+    if (same) continue;
+    const episode: Episode = { failures: [call] };
+    episodes.push(episode);
+    open.set(attempt.goal, [...waiting.slice(1 - OPEN_PER_GOAL), episode]);
   }
   return episodes;
 }

@@ -67,6 +67,7 @@ const SHELL_SYNTAX = anyLine(
 const NETWORK = anyLine(
   /Could not resolve (?:host|proxy)|Temporary failure in name resolution|Name or service not known|no such host|getaddrinfo/,
   /\b(?:ENOTFOUND|ECONNREFUSED|ECONNRESET|EAI_AGAIN|ETIMEDOUT|EHOSTUNREACH|EADDRINUSE)\b|net::ERR_|[Aa]ddress already in use/,
+  /(?:[Pp]ort |:)\d{2,5} is (?:already )?(?:in use|used|allocated)/,
   /[Cc]onnection (?:refused|reset|timed out)|Network is unreachable|(?:Failed|Couldn't|Unable|[Cc]ould not|error) (?:to )?connect/,
   /status code:? [45]\d\d|HTTP(?:\/[\d.]{1,3}| [Ee]rror|Error)?:? [45]\d\d|returned error: [45]\d\d|^curl: \((?:6|7|22|28|35|52|56|60)\)/,
   /[Rr]ate.?limit(?:ed| exceeded| reached|_error)|Too Many Requests|Bad Gateway|Service Unavailable|fetch failed|[Uu]nable to fetch/,

@@ -1,7 +1,7 @@
 import type { CallEvent } from "../../../model/activity.ts";
 import type { ErrorType } from "../../../model/findings.ts";
 import { isCheck } from "../shell/roles.ts";
-import type { Step } from "../shell/steps.ts";
+import { INTERPRETERS, type Step } from "../shell/steps.ts";
 import { causeLines } from "./cause.ts";
 import { isExpected, wasStopped } from "./expected.ts";
 import { BUILD_FAILED, SIGNATURES, type Signature, TESTS_FAILED } from "./signatures.ts";
@@ -12,6 +12,8 @@ export interface Fault {
   cause: string[];
   /** The step of a shell line that failed. */
   step?: Step;
+  /** The output shows that a compiler or a test runner did its work and found fault with the code. */
+  diagnosed: boolean;
   /** The exit status was 0, because a pipe or a later command hid the check's own. */
   masked?: boolean;
 }
@@ -21,7 +23,7 @@ export type Verdict = "ok" | "pending" | "stopped" | "expected" | Fault;
 
 /** More than a stored failure holds; a log written by hand may hold anything. */
 const OUTPUT_CHARS = 4000;
-const INTERPRETERS = /^(?:python[\d.]*|node|deno|tsx|ts-node|ruby|perl|php|java|Rscript)$/;
+
 const HIDDEN: Signature[] = [
   ["build_error", BUILD_FAILED],
   ["test_failure", TESTS_FAILED],
@@ -91,7 +93,7 @@ function maskedFault(event: CallEvent, steps: readonly Step[]): Fault | undefine
   const found = recognise(output, steps.some(({ role }) => role === "test") ? HIDDEN : HIDDEN.slice(0, 1));
   if (!found) return undefined;
   const cause = causeLines(output, found.kind, found.index);
-  return { kind: found.kind, cause, step: culprit(steps, found.kind, cause), masked: true };
+  return { kind: found.kind, cause, step: culprit(steps, found.kind, cause), diagnosed: true, masked: true };
 }
 
 export function verdictOf(event: CallEvent, steps: readonly Step[]): Verdict {
@@ -103,5 +105,6 @@ export function verdictOf(event: CallEvent, steps: readonly Step[]): Verdict {
   if (isExpected(event, steps, found !== undefined)) return "expected";
   const kind = refined(found?.kind, output, steps) ?? kindByCircumstance(event, mainStep(steps), /\w/.test(output));
   const cause = causeLines(output, kind, found?.index);
-  return { kind, cause, step: culprit(steps, kind, cause) };
+  const diagnosed = /^(?:test_failure|build_error)$/.test(found?.kind ?? "") && !/during collection/.test(output);
+  return { kind, cause, diagnosed, step: culprit(steps, kind, cause) };
 }

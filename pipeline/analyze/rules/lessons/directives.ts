@@ -6,8 +6,11 @@ import { termsOf } from "../text/terms.ts";
 /** A sentence that tells the agent how to work. */
 export interface Directive {
   summary: string;
-  /** `standing` says itself that it holds from now on; a `preference` holds only if it corrects the agent. */
-  force: "standing" | "preference";
+  /**
+   * `standing` says itself that it holds from now on. `universal` speaks of all things of a kind, which is a rule in
+   * answer to the agent's work and a requirement before it. A `preference` is a rule only if it corrects the agent.
+   */
+  force: "standing" | "universal" | "preference";
 }
 
 const LONGEST = 240;
@@ -18,7 +21,7 @@ const COMMANDS = openings(VERBS, /always|never|don't|dont|do not|only|no/);
 
 /** Opens a rule and says only that it lasts, so the lesson reads the same without it. */
 const LASTING_LEAD =
-  /^(?:from now on|going forward|in (?:the )?future|for (?:the )?future(?: reference)?|next time|as a (?:general )?rule|(?:in|for) (?:this|our|my) (?:repo(?:sitory)?|project|codebase|team)|(?:remember|keep in mind)(?: that| to| this)?|don't forget(?: that| to)|(?:house |new |one |general )?(?:rule|convention):|ab (?:jetzt|sofort)|a partir de ahora|de ahora en adelante|désormais|à partir de maintenant)[\s,:–—-]{1,4}/i;
+  /^(?:from now on|going forward|in (?:the )?future|for (?:the )?future(?: reference)?|(?:for )?next time|as a (?:general )?rule|(?:in|for) (?:this|our|my) (?:repo(?:sitory)?|project|codebase|team)|(?:remember|keep in mind)(?: that| to| this)?|don't forget(?: that| to)|(?:house |new |one |general )?(?:rule|convention):|ab (?:jetzt|sofort)|a partir de ahora|de ahora en adelante|désormais|à partir de maintenant)[\s,:–—-]{1,4}/i;
 const OBJECTION =
   /^(?:no(?:pe)?|wait|stop|wrong|actually|again|yes|yeah|thanks|good|great|important|note|nein|non|não|нет)\s{0,2}[,.!:;–—-]{1,3}\s{0,3}|^(?:不对|不是|不|いや|いいえ|違う|아니요?)[，、,] ?/i;
 const ADDRESS =
@@ -44,6 +47,8 @@ const ABROAD = phrases(
   /以后(?:都|请|不要|别|一律|要)|今后|始终(?:使?用|要|保持)|永远不要|一律|每次都要|总是使用|(?:今後は|常に|必ず|絶対に).{1,80}(?:ください|こと|ないで|使って|して)|(?:항상|앞으로|절대).{1,80}(?:세요|해줘|마|해)/,
 );
 
+const UNIVERSAL =
+  /^(?:all|every|each|any|new) (?:[^\s,]{1,40} ){1,5}(?:must|should|ha(?:s|ve) to|needs? to|go(?:es)? (?:in|through|under)|belongs? in) |^(?:keep|use|store|write) .{3,100} everywhere\b/;
 const CONTRAST = phrases(/instead of|rather than|(?<=, |and )(?:not|no|never)/);
 const CHOOSES = openings(/use|we use|prefer|stick (?:to|with)/);
 const FORBIDS = openings(
@@ -91,6 +96,7 @@ function forceOf(words: string, lasting: boolean): Directive["force"] | undefine
   )
     return "standing";
   if (COMMANDS.test(main) && RECURRING.test(words) && isAboutWork(main)) return "standing";
+  if (UNIVERSAL.test(words)) return "universal";
   return (CHOOSES.test(words) && CONTRAST.test(words)) || FORBIDS.test(words) ? "preference" : undefined;
 }
 
@@ -103,7 +109,8 @@ function isAboutWork(words: string): boolean {
 
 /** The instruction in a typed sentence, if it is one and can stand on its own. */
 export function directiveIn(sentence: string): Directive | undefined {
-  if (sentence.length > LONGEST + 40 || isQuestion(sentence)) return undefined;
+  if (sentence.length > LONGEST + 40 || isQuestion(sentence) || /remember this decision/i.test(sentence))
+    return undefined;
   const { text, lasting } = stripLeads(sentence);
   const words = fold(text);
   const force = forceOf(words, lasting);

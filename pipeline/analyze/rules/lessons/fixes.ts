@@ -51,16 +51,16 @@ const CALLS_APART = 240;
 /** Lessons from a failed call and the variant that worked. */
 export function learnFromFixes({ calls }: Stretch, episodes: readonly Episode[], harvest: Harvest): void {
   for (const episode of episodes) {
-    const fixed = episode.fix?.call;
-    if (!fixed) continue;
+    const fixed = episode.fix?.call ?? episode.evasion;
+    if (!fixed || episode.failures.some(({ seq }) => harvest.explains(seq))) continue;
+    const bypass = bypassIn(fixed);
+    if (bypass && bypass !== bypassIn(episode.failures[0])) {
+      harvest.decline(fixed, `Drew no lesson from the workaround "${bypass}"`, "The call worked by defeating a guard.");
+      continue;
+    }
     for (const failed of attemptsToCompare(episode)) {
       if (fixed.index - failed.index > CALLS_APART) continue;
       const between = calls.slice(failed.index + 1, fixed.index).filter(mayChangeThings);
-      const bypass = bypassIn(fixed);
-      if (bypass && !bypassIn(failed)) {
-        harvest.decline(fixed, `Drew no lesson from the use of ${bypass}`, "The call worked by defeating a guard.");
-        break;
-      }
       const change = { failed, fixed, between, output: failed.event.payload.result?.slice(0, 4000) ?? "" };
       const advice = adviceFor(change, episode);
       if (!advice?.summary) continue;

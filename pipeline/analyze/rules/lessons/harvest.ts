@@ -7,10 +7,12 @@ const MOST_DECISIONS = 10;
 /** Gathers a node's lessons, each once, and the reasons why some were not drawn. */
 export class Harvest {
   private readonly kept = new Map<string, Lesson>();
+  private readonly explained = new Set<number | undefined>();
   private readonly declined = new Map<string, AnalyzerDecision>();
 
   keep(lesson: Lesson): void {
     if (lesson.evidence.length === 0) return;
+    this.explained.add(lesson.error_seq);
     const same = this.kept.get(lesson.summary);
     if (!same) {
       if (this.kept.size < MOST_LESSONS) this.kept.set(lesson.summary, lesson);
@@ -25,6 +27,11 @@ export class Harvest {
     if (this.declined.size < MOST_DECISIONS && !this.declined.has(decision)) {
       this.declined.set(decision, { timestamp: event.timestamp, decision, reasoning });
     }
+  }
+
+  /** Whether a lesson already comes from this failed call. */
+  explains(seq: number): boolean {
+    return this.explained.has(seq);
   }
 
   get lessons(): Lesson[] {

@@ -1,6 +1,8 @@
 import type { Lesson } from "../../../model/findings.ts";
 import { oneLine } from "../../../model/words.ts";
+import { withoutFiller } from "../prompts/cues.ts";
 import type { Prompt } from "../prompts/intent.ts";
+import { TASK_VERB } from "../story/goal.ts";
 import { said } from "../stretch.ts";
 import { fold, phrases } from "../text/patterns.ts";
 import { termsOf } from "../text/terms.ts";
@@ -43,9 +45,13 @@ function withdraws(later: Prompt, { prompt, terms }: Candidate, isNext: boolean)
 function candidatesIn(prompt: Prompt, harvest: Harvest): Candidate[] {
   const corrects = prompt.intent === "correction";
   const long = prompt.prose.lines.reduce((sum, line) => sum + line.length, 0) > CONVERSATIONAL_CHARS;
+  const reviews =
+    corrects ||
+    (prompt.lastCall !== undefined && prompt.sentences.length <= 3 && !TASK_VERB.test(withoutFiller(prompt.words)));
+  const holds = { standing: true, universal: reviews && !long, preference: corrects && !long };
   return prompt.sentences.slice(0, 200).flatMap((sentence, at, sentences) => {
     const directive = directiveIn(sentence);
-    if (!directive || (directive.force === "preference" && (!corrects || long))) return [];
+    if (!directive || !holds[directive.force]) return [];
     const { summary, force } = directive;
     const declined = `Drew no lesson from "${oneLine(summary, 80)}"`;
     const words = fold(summary);
@@ -61,9 +67,10 @@ function candidatesIn(prompt: Prompt, harvest: Harvest): Candidate[] {
     const lesson: Lesson = {
       ...levelOf(summary),
       summary,
-      details: corrects
-        ? "The person said this to correct the agent."
-        : "The person gave this as a standing instruction.",
+      details:
+        force !== "standing" || corrects
+          ? "The person said this to correct the agent."
+          : "The person gave this as a standing instruction.",
       confidence: long ? "low" : force === "standing" ? "high" : "medium",
       basis: force === "standing" ? "instruction" : "correction",
       tags: [],

@@ -1,5 +1,6 @@
 import { isAbsent } from "../failures/episodes.ts";
 import type { Step } from "../shell/steps.ts";
+import { bypassIn } from "../signals/guards.ts";
 import { isChange } from "../stretch.ts";
 import type { Advice, ShellChange } from "./change.ts";
 import { code, invocation, sentence } from "./wording.ts";
@@ -47,5 +48,5 @@ export function prerequisiteAdvice(change: ShellChange): Advice | undefined {
   const acting = earlier.filter(({ role, name }) => role !== "setup" && role !== "look" && !known.has(name));
   const named = acting.filter(({ name }) => name.includes(" ") && change.output.includes(name));
   const [step, ...others] = named.length > 0 ? named : between.some(isChange) ? [] : acting;
-  return step && others.length === 0 ? adviceFor(step, change) : undefined;
+  return step && others.length === 0 && !between.some(bypassIn) ? adviceFor(step, change) : undefined;
 }

@@ -1,5 +1,5 @@
 import { goalOf, isAbsent } from "../failures/episodes.ts";
-import { PACKAGE_MANAGERS, type Step } from "../shell/steps.ts";
+import { INTERPRETERS, PACKAGE_MANAGERS, type Step } from "../shell/steps.ts";
 import { isChange } from "../stretch.ts";
 import type { Advice, ShellChange } from "./change.ts";
 import { code, invocation, sentence } from "./wording.ts";
@@ -44,23 +44,25 @@ function otherProgram(change: ShellChange): Advice | undefined {
   if (before.program === after.program) return undefined;
   const [old, now] = [code(before.program), code(after.launch)];
   if (isAbsent(failed)) return { summary: sentence`Use ${now} instead of ${old}, which is not installed here.` };
-  if (!PACKAGE_MANAGERS.has(before.program) || !nothingInstalled(change) || before.role === "test") return undefined;
+  if (!PACKAGE_MANAGERS.has(before.program) || !nothingInstalled(change) || failed.verdict.diagnosed) return undefined;
+  if (failed.verdict.kind === "network" || failed.verdict.kind === "timeout") return undefined;
   return { summary: sentence`Use ${now}, not ${old}, in this project.` };
 }
 
 function otherLauncher(change: ShellChange): Advice | undefined {
   const { before, after, failed } = change;
   if (before.launch === after.launch || before.program !== after.program) return undefined;
-  const [old, now] = [code(before.launch), code(after.launch)];
   const lacks = failed.verdict.kind === "missing_dependency" || importFailed(change);
-  if (isAbsent(failed) && before.launch === before.program) {
-    return { summary: sentence`Run ${now}, not plain ${old}, which is not on the PATH.` };
-  }
-  if (failed.verdict.kind === "permission" || !(lacks ? nothingInstalled(change) : isSoleChange(change)))
-    return undefined;
-  return {
-    summary: sentence`Run ${now}, not ${old}, which ${lacks ? "does not find the project's dependencies" : "fails here"}.`,
-  };
+  const explained =
+    isAbsent(failed) || (lacks ? nothingInstalled(change) : isSoleChange(change) && sameOperands(change));
+  // Another path to the same script is a slip about folders, not a way to run it.
+  const moved = failed.verdict.kind === "path_not_found" || after.launch.startsWith("..");
+  if (!explained || moved || /^(?:network|timeout)$/.test(failed.verdict.kind)) return undefined;
+  return { summary: sentence`Run ${code(after.launch)} instead of ${code(before.launch)}, which fails here.` };
+}
+
+function symptom({ failed }: ShellChange): string {
+  return failed.verdict.kind === "timeout" ? "times out" : "fails";
 }
 
 function setUpBefore(steps: readonly Step[], step: Step): Step[] {
@@ -89,7 +91,9 @@ function environment(change: ShellChange): Advice | undefined {
   const explained = names.some((name) => output.includes(name) || (name.endsWith("PATH") && importFailed(change)));
   if (!explained && !(isSoleChange(change) && sameOperands(change))) return undefined;
   const settings = (names.some((name) => SECRET_NAME.test(name)) ? undefined : code(...added)) ?? code(...names);
-  return { summary: sentence`Set ${settings} when running ${code(invocation(after))}; it fails without it.` };
+  return {
+    summary: sentence`Set ${settings} when running ${code(invocation(after))}; otherwise it ${symptom(change)}.`,
+  };
 }
 
 function otherFolder(change: ShellChange): Advice | undefined {
@@ -120,7 +124,7 @@ function rejectedFlag({ before, after, failed }: ShellChange): Advice | undefine
   const [added, ...more] = missingFrom(now ?? [], old ?? []);
   const instead = added && more.length === 0 && gone.length === 1 ? sentence`; use ${code(added)}` : "";
   const summary = sentence`Do not pass ${code(flag)} to ${code(before.name)}, which rejects it${instead}.`;
-  return { summary, level: "tool", subject: before.program };
+  return { summary, ...(INTERPRETERS.test(before.program) ? {} : { level: "tool", subject: before.program }) };
 }
 
 function addedFlag(change: ShellChange): Advice | undefined {
@@ -136,7 +140,7 @@ function addedFlag(change: ShellChange): Advice | undefined {
   const words = after.args.filter(
     (word, at) => added.includes(word) || (values.includes(word) && added.includes(after.args[at - 1] ?? "")),
   );
-  const summary = sentence`Pass ${code(...words)} to ${code(invocation(after))}; it fails without it.`;
+  const summary = sentence`Pass ${code(...words)} to ${code(invocation(after))}; otherwise it ${symptom(change)}.`;
   return { summary, basis: named ? "remedy" : "fix" };
 }
 

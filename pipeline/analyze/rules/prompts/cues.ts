@@ -2,7 +2,7 @@ import { anyLine, openings, phrases } from "../text/patterns.ts";
 
 /** Words that open a message and say nothing. */
 const FILLER =
-  /^(?:(?:ok(?:ay)?|alright|all right|so+|well|hm+|uh+m?|um+|eh+|oh+|ah+|hey|hi|hello|btw|also|and|but|now|then|please|pls|dude|man|omf?g|ugh|bitte|por favor|alors|bueno|ну)(?:[\s,.!:;–—-]{1,6}|$)){1,6}/i;
+  /^(?:(?:ok(?:ay)?|alright|all right|so+|well|hm+|uh+m?|um+|eh+|oh+|ah+|hey|hi|hello|btw|by the way|oh and|also|and|but|now|then|please|pls|dude|man|omf?g|ugh|bitte|por favor|alors|bueno|ну)(?:[\s,.!:;–—-]{1,6}|$)){1,6}/i;
 
 export function withoutFiller(text: string): string {
   return text.replace(FILLER, "");
@@ -10,7 +10,7 @@ export function withoutFiller(text: string): string {
 
 export const OBJECTS = openings(
   /no(?=\s{0,2}[,.!:;—–-]|$| (?:no|not|that|this|it|i|you|we|don't|use|the)\b)|no{2,9}|nope|nah|wrong|incorrect|wait|stop|hold on|hang on/,
-  /not (?:like )?(?:that|this|quite|there|really|what)|(?:that|this|it)(?:'s| is| was) (?:not|wrong|incorrect)|that isn't/,
+  /not (?:like )?(?:that|this|quite|there|really|what)|(?:that|this|it)(?:'?s| is| was) (?:not|wrong|incorrect)|that isn't/,
   /nein|nee|falsch|halt|stopp|non(?=[,.!])|attends|arrête|espera|así no|não(?=[,.!])|errado|sbagliato|aspetta|nie(?=[,.!])|hayır|нет|не так|стоп|подожди/,
   /不对|不是|不行|错了|等等|等一下|不，|違う|違います|ちがう|いや|いいえ|待って|そうじゃな|아니|잠깐|틀렸/,
 );
@@ -21,7 +21,7 @@ export const REPROACH = phrases(
   /you (?:shouldn't|should not|should have|were supposed|weren't supposed|keep)|not what i|(?:doesn't|does not) look right|try again/,
   /i (?:already |just )?(?:told you|said|asked (?:you )?(?:for|to|not)|meant|didn't (?:ask|say|want|mean)|never (?:asked|said))/,
   /why (?:the \w{1,8} )?(?:did|do|are|would|won't|didn't|don't|aren't|have|haven't) you|what are you doing|wtf/,
-  /are you (?:\w{1,12} )?(?:stupid|kidding|serious)|did you (?:even|actually)|who told you/,
+  /are you (?:\w{1,12} )?(?:stupid|kidding|serious)|did you (?:even|actually)|who told you|(?<!(?:it|that|them|tests?|run|check|look|try|once|thanks) )again(?=[.!])/,
   /(?:undo|revert|roll back) (?:that|this|it|those|your|the last)|(?:put|change) (?:it|that|them) back|i (?:undid|reverted)/,
   /habe? (?:doch )?gesagt|rückgängig|warum hast du|te dije|deshaz|por qué (?:has|hiciste)|eu disse|ti ho detto/,
   /je t'ai dit|pas ce que|pourquoi (?:as-tu|tu as)|я же (?:сказал|просил)а?|откати|зачем ты/,
@@ -42,7 +42,7 @@ export const STILL_BROKEN = phrases(
 export const DOUBT = phrases(
   /instead|rather than|actually|should(?:n't| not)? (?:be|have|stay|never)|no need|too (?:much|many|long|large|big|complex|verbose)|wrong|unnecessary|overkill/,
   /(?:doesn't|does not|didn't|isn't|not) work\w{0,3}|broken|broke|crash(?:ed|es)?|is missing|why (?:is|are|does|do|would)|(?:can't|shouldn't|couldn't) (?:we|you|it|this|that)/,
-  /don't|do not|dont|never|(?<=, )not|(?<=, )no(?=\?)|(?<=, )or(?=\?)|isn't (?:that|it|this)|undo|revert|again|fuck\w{0,3}|idiot|damn/,
+  /(?<!i )(?:don't|do not|dont)|i don't (?:want|like|need)|never|horrible|terrible|awful|ugly|(?<=, )not|(?<=, )no(?=\?)|(?<=, )or(?=\?)|isn't (?:that|it|this)|undo|revert|again|fuck\w{0,3}|idiot|damn/,
   /stattdessen|statt|nicht|en vez de|en lugar de|no funciona|au lieu de|plutôt|ne (?:marche|fonctionne) pas|em vez de|invece|вместо|не (?:надо|нужно|работает)/,
   /不要|别|而不是|应该|ではなく|じゃなくて|ないで|말고|하지 ?마/,
 );

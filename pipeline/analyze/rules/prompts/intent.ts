@@ -28,6 +28,7 @@ export interface Prompt extends Turn {
 const OPENING_CHARS = 400;
 /** One sure cue weighs 2, one that also fits a request weighs 1. */
 const CORRECTION_WEIGHT = 2;
+const DOUBT_CHARS = 200;
 const APPROVAL_TERMS = 4;
 
 function undoes({ steps }: Call): boolean {
@@ -79,13 +80,17 @@ function judge(turn: Turn, previous: Turn | undefined, continues: boolean): Prom
     return { ...turn, words, intent: "request", deniesSuccess: false };
   const rest = withoutFiller(words);
   const objects = OBJECTS.test(rest) && !/^no,? (?:problem|worries|thanks|rush)/.test(rest);
-  const pastesFailure = previous?.calls.some(isChange) === true && PASTED_FAILURE.test(text.slice(0, 4000));
+  const pastesFailure =
+    previous?.calls.some(isChange) === true && !turn.interrupts && PASTED_FAILURE.test(text.slice(0, 4000));
   const deniesSuccess = STILL_BROKEN.test(words) || pastesFailure;
   const complains = deniesSuccess || REPROACH.test(words);
   if (!objects && !complains && form !== "refusal" && !DOUBT.test(words) && isApproval(words, turn)) {
     return { ...turn, words, intent: "approval", deniesSuccess };
   }
-  const wording = (objects ? (answersQuestion(turn) ? 1 : 2) : 0) + (complains ? 2 : 0) + (DOUBT.test(words) ? 1 : 0);
+  const wording =
+    (objects ? (answersQuestion(turn) ? 1 : 2) : 0) +
+    (complains ? 2 : 0) +
+    (DOUBT.test(words.slice(0, DOUBT_CHARS)) ? 1 : 0);
   const corrects = wording + structureWeight(turn, previous) >= CORRECTION_WEIGHT;
   return { ...turn, words, intent: corrects ? "correction" : "request", deniesSuccess };
 }

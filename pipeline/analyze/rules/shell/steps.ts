@@ -26,8 +26,14 @@ const WRAPPERS = setOf("sudo time nohup env exec nice timeout gtimeout stdbuf xa
 const LAUNCHERS = setOf("npx bunx pnpx uvx xvfb-run corepack");
 const LAUNCHER_PAIR =
   /^(?:(?:uv|poetry|pipenv|pdm|hatch|rye|pixi|conda|pipx|devbox) run|(?:bundle|pnpm|npm|yarn|mise|asdf|rbenv|pyenv|composer|opam|stack) exec|(?:pnpm|yarn) dlx|(?:python[\d.]{0,5}|py) -m)$/;
+/** `pnpm vitest` starts a program, while `pnpm lint` starts a script. */
+const RUNS_BINARIES = setOf("pnpm yarn bun");
+const BINARIES = setOf(
+  "vitest jest mocha playwright cypress tsc tsx ts-node eslint biome prettier prisma vite next astro",
+);
 const TAKES_VALUE =
   /^(?:-C|--(?:prefix|filter|cwd|dir|workspace|project|directory|with|extra|group|python|package|manifest-path))$/;
+export const INTERPRETERS = /^(?:python[\d.]{0,5}|node|tsx|ts-node|ruby|perl|php|java|Rscript)$/;
 const SHELLS = setOf("bash sh zsh dash");
 export const PACKAGE_MANAGERS = setOf("npm pnpm yarn bun");
 const WITH_VERBS =
@@ -49,6 +55,8 @@ function pastFlags(words: readonly string[], from: number): number {
 }
 
 function verbOf(program: string, args: readonly string[]): { verb: string; name: string; end: number } {
+  const script = INTERPRETERS.test(program) && /^[\w./-]{1,200}\.\w{2,3}$/.test(args[0] ?? "");
+  if (script) return { verb: "", name: `${program} ${args[0]}`, end: 0 };
   if (!WITH_VERBS.has(program)) return { verb: "", name: program, end: 0 };
   let at = pastFlags(args, 0);
   while (program === "git" && args[at - 1] === "-c") at = pastFlags(args, at + 1);
@@ -76,7 +84,12 @@ function stepOf(command: SimpleCommand): Step {
   const start = at;
   for (let depth = 0; depth < 3; depth++) {
     const first = programOf(words[at] ?? "");
-    const width = LAUNCHERS.has(first) ? 1 : LAUNCHER_PAIR.test(`${first} ${words[at + 1]}`) ? 2 : 0;
+    const width =
+      LAUNCHERS.has(first) || (RUNS_BINARIES.has(first) && BINARIES.has(words[at + 1] ?? ""))
+        ? 1
+        : LAUNCHER_PAIR.test(`${first} ${words[at + 1]}`)
+          ? 2
+          : 0;
     if (width === 0 || pastFlags(words, at + width) >= words.length) break;
     at = pastFlags(words, at + width);
   }

@@ -24,7 +24,11 @@ function writtenByShell({ steps, verdict }: Call): string[] {
     .filter((path) => !moved || /^[/~]/.test(path));
 }
 
-/** The files that were changed, the most often changed first. */
+function isOutside(file: string): boolean {
+  return /^(?:[/~]|[A-Z]:)/i.test(file);
+}
+
+/** The files that were changed: those in the folder first, and then the most often changed first. */
 export function filesTouched({ calls, source }: Stretch): string[] {
   const changes = new Map<string, number>();
   for (const call of calls) {
@@ -34,7 +38,7 @@ export function filesTouched({ calls, source }: Stretch): string[] {
     }
   }
   return [...changes]
-    .sort((a, b) => b[1] - a[1])
+    .sort((a, b) => Number(isOutside(a[0])) - Number(isOutside(b[0])) || b[1] - a[1])
     .slice(0, MOST_FILES)
     .map(([file]) => file);
 }

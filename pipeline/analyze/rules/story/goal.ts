@@ -1,5 +1,5 @@
-import { ASSENT, withoutFiller } from "../prompts/cues.ts";
-import type { Stretch, Turn } from "../stretch.ts";
+import { ASSENT, PRAISE, withoutFiller } from "../prompts/cues.ts";
+import { isChange, type Stretch, type Turn } from "../stretch.ts";
 import { fold, openings } from "../text/patterns.ts";
 import { plain } from "../text/plain.ts";
 import { capitalised, isQuestion } from "../text/prose.ts";
@@ -16,7 +16,7 @@ const TURNS_READ = 6;
 const SENTENCES_READ = 12;
 
 const COURTESY =
-  /^(?:(?:yes|yeah|yep|sure|no|nope|wait|thanks|thank you|great|good|perfect|fair enough|never mind|actually|claude|codex)[,.!]{1,3} |(?:can|could|would|will) (?:you|we) (?:please |just |also |maybe )?(?:help (?:me )?(?:to )?)?|i(?:'d| would)? (?:actually )?(?:want|need|like) (?:to ask )?you to |(?:let's|lets|let us|we need to|we should|i want to|i need to|i'd like to|help me|go ahead and|your (?:task|job) is to) (?:also |now )?)/i;
+  /^(?:(?:yes|yeah|yep|sure|no|nope|wait|thanks|thank you|great|good|perfect|fair enough|never mind|actually|claude|codex)[,.!]{1,3} |yes please |(?:can|could|would|will) (?:you|we) (?:please |just |also |maybe )?(?:help (?:me )?(?:to )?)?|i(?:'d| would)? (?:actually )?(?:want|need|like) (?:to ask )?you to |(?:let's|lets|let us|we need to|we should|i want to|i need to|i'd like to|help me|go ahead and|your (?:task|job) is to) (?:also |now )?)/i;
 
 export const TASK_VERB = openings(
   /add|analy[sz]e|audit|build|bump|change|check|clean|commit|compare|configure|convert|copy|create|debug|delete|deploy|describe|design|document|draft|drop|ensure|examine|explain|explore|extract|figure out|find|finish|fix|generate|give|implement|improve|install|investigate|list|look|make|merge|migrate|move|optimi[sz]e|plan|port|prepare|propose|push|rebase|refactor|release|remove|rename|replace|research|resolve|revert|review|rework|rewrite|run|search|set up|show|simplify|speed up|split|summari[sz]e|support|switch|tell|test|translate|update|upgrade|use|verify|write/,
@@ -35,36 +35,46 @@ function bare(sentence: string): string {
     .replace(/[\s.!:,;。…]{1,8}$/, "");
 }
 
-/** How well a sentence would serve as a title: 0 for not at all. */
+/** Leans on something said before: "fix it", "update these tests", "implement the following". */
+const POINTS = /^(?:\S{1,12} ){0,2}(?:it|that|these|those|them|this(?= is| was|$)|the (?:following|above))\b/;
+const ASIDE = /^(?:you are|you're|i hope|i forgot|i'm (?:back|now)|it's been|sorry)\b|^#/;
+
+/** How well a sentence would serve as a title, from 0 to 3. */
 function merit(sentence: string): number {
   const terms = termsOf(sentence).length;
   const words = fold(sentence);
-  if (terms === 0 || /^(?:you are|you're) |^#/.test(words) || (terms <= 2 && ASSENT.test(words))) return 0;
-  if (terms === 1) return 1;
-  return TASK_VERB.test(words) || isQuestion(sentence) ? 3 : terms >= 4 ? 2.5 : 2;
+  if (terms === 0 || ASIDE.test(words) || (terms <= 2 && ASSENT.test(words))) return 0;
+  const asks = TASK_VERB.test(words);
+  if (terms === 1 || (!asks && terms <= 4 && PRAISE.test(words))) return 1;
+  if (POINTS.test(words) || /^(?:read|have a look|look at|see)\b/.test(words)) return 1.5;
+  return asks ? 3 : isQuestion(sentence) || terms >= 4 ? 2.5 : 2;
 }
 
-function askIn(turn: Turn): { ask: string; merit: number } {
-  let best = { ask: "", merit: 0 };
-  for (const [at, sentence] of turn.sentences.slice(0, SENTENCES_READ).entries()) {
+function askIn({ sentences, prose }: Turn): { ask: string; worth: number } {
+  const heading = prose.pasted.slice(0, 1).filter((line) => line.startsWith("# "));
+  let best = { ask: "", worth: 0 };
+  for (const [at, sentence] of [...sentences.slice(0, SENTENCES_READ), ...heading].entries()) {
     const ask = bare(sentence);
-    // People say first what matters most: a later sentence has to be clearly better.
-    const worth = merit(ask) - (at > 0 && best.merit >= 2.5 && termsOf(ask).length < 4 ? 1 : 0);
-    if (worth > best.merit) best = { ask: capitalised(ask), merit: worth };
-    if (best.merit === 3) break;
+    // People say first what matters most, so a later sentence has to be clearly better.
+    const worth = merit(ask) - (best.worth >= 2.5 ? (termsOf(ask).length < 4 ? 1 : at * 0.2) : 0);
+    if (worth > best.worth) best = { ask: capitalised(ask), worth };
+    if (best.worth > 2.5) break;
   }
   return best;
 }
 
-/** The first message that asks for something in words of its own, which "yes" and "continue" do not. */
-export function goalOf({ turns }: Stretch): Goal | undefined {
-  let fallback: Goal | undefined;
-  for (const turn of turns.slice(0, TURNS_READ)) {
-    const { ask, merit } = askIn(turn);
+/** The request that the work answers: of the first messages, an early and telling one that led to something. */
+export function goalOf({ turns, calls }: Stretch): Goal | undefined {
+  const changed = calls.some(isChange);
+  let best: (Goal & { worth: number }) | undefined;
+  for (const [at, turn] of turns.slice(0, TURNS_READ).entries()) {
     const { form } = turn.event.payload;
-    const answered = turn.calls.length + turn.replies.length > 0;
-    if (merit >= 2 && form !== "answer" && (form !== "command" || answered)) return { turn, ask };
-    if (merit > 0 && (answered || !fallback)) fallback = fallback?.turn.calls.length ? fallback : { turn, ask };
+    const { ask, worth: own } = askIn(turn);
+    const idle = turn.calls.length === 0 && (changed || turn.replies.length === 0);
+    const worth =
+      own - (at > 0 ? 0.75 + at * 0.1 : 0) - (idle ? 0.5 : 0) - (form === "answer" || form === "command" ? 1 : 0);
+    if (own > 0 && (!best || worth > best.worth)) best = { turn, ask, worth };
+    if (best && best.worth >= 2) break;
   }
-  return fallback;
+  return best && { turn: best.turn, ask: best.ask };
 }

@@ -1,6 +1,6 @@
 import { oneLine, plural } from "../../../model/words.ts";
 import { isCheck } from "../shell/roles.ts";
-import type { Call, Stretch } from "../stretch.ts";
+import { type Call, isByPerson, type Stretch } from "../stretch.ts";
 import { plain } from "../text/plain.ts";
 import { capitalised, withFullStop } from "../text/prose.ts";
 import { baseName, listed, termsOf } from "../text/terms.ts";
@@ -19,14 +19,18 @@ function named(files: readonly string[]): string {
   return listed([...names.slice(0, FILES_NAMED - 1), plural(files.length - FILES_NAMED + 1, "other file")]);
 }
 
+const CLAUSE_END =
+  /[;，。]|:(?= )| [-–—] | \(|,? (?:and )?(?:then|so|but|because|which|since)\b|, (?=and |i |it |can |could |we )| and (?=i |[a-z]{2,12} (?:the|a|it|that) )/gi;
+
 /** A long sentence is cut where a clause ends, if that leaves enough of it. */
 function shortened(text: string): string {
   if (text.length <= TITLE_CHARS) return text;
-  const breaks = [
-    ...text.slice(0, TITLE_CHARS + 8).matchAll(/[,;:，。] ?| [-–—(] ?| (?:and|so|but|because|which|then|since) /g),
-  ];
-  const at = breaks.findLast(({ index }) => index >= 32 && index <= TITLE_CHARS)?.index;
-  return at ? text.slice(0, at).replace(/[,;:]$/, "") : oneLine(text, TITLE_CHARS);
+  const cuts = [...text.slice(0, TITLE_CHARS + 20).matchAll(CLAUSE_END)].map(({ index }) => text.slice(0, index));
+  const whole = (cut: string): boolean =>
+    cut.lastIndexOf("(") <= cut.lastIndexOf(")") && cut.split('"').length % 2 === 1;
+  return (
+    cuts.findLast((cut) => cut.length >= 32 && cut.length <= TITLE_CHARS && whole(cut)) ?? oneLine(text, TITLE_CHARS)
+  );
 }
 
 function titleFromWork({ calls, replies, turns, log }: Stretch, files: readonly string[]): string {
@@ -63,31 +67,35 @@ export function titleOf(stretch: Stretch, goal: Goal | undefined, files: readonl
 }
 
 function checkName({ steps, event }: Call): string {
-  return oneLine(steps.find(isCheck)?.name ?? steps.at(-1)?.name ?? event.payload.toolName, 40);
+  return oneLine(
+    (steps.find(({ role }) => role === "test") ?? steps.findLast(isCheck) ?? steps.at(-1))?.name ??
+      event.payload.toolName,
+    40,
+  );
 }
 
-function whatWasAsked({ turns, source }: Stretch, goal: Goal | undefined): string {
+function whatWasAsked({ source }: Stretch, goal: Goal | undefined): string {
   if (!goal) return source.boundary && source.boundary.type !== "subagent" ? "Continues earlier work." : "";
-  const later = turns.filter(({ seq, event }) => seq > goal.turn.seq && event.source === "user").length;
-  const asked = `${goal.turn.event.source === "user" ? "Asked" : "Briefed"}: ${withFullStop(oneLine(goal.ask, ASK_CHARS))}`;
-  return later > 1 ? `${asked} After ${later} more messages:` : asked;
+  return `${isByPerson(goal.turn) ? "Asked" : "Briefed"}: ${withFullStop(oneLine(goal.ask, ASK_CHARS))}`;
+}
+
+/** The agent's last word answers the last message, which after several others is no longer the goal. */
+function whatWasReported({ turns }: Stretch, goal: Goal | undefined, { closing }: Ending): string {
+  const gist = closing ? oneLine(gistOf(closing).join(" "), RESULT_CHARS) : "";
+  const later = goal ? turns.filter((turn) => turn.seq > goal.turn.seq && isByPerson(turn)).length : 0;
+  return gist && `${later > 1 ? `Last reply, ${later} messages on` : "Reply"}: ${gist}`;
 }
 
 /** What was asked, what the agent reported, and what the log shows of it. */
 export function summaryOf(stretch: Stretch, goal: Goal | undefined, files: readonly string[], ending: Ending): string {
   const { closing, failing, passing, outcome, reason } = ending;
-  const gist = oneLine((closing ? gistOf(closing) : []).join(" "), RESULT_CHARS);
-  const asked = whatWasAsked(stretch, goal);
-  return (
-    [
-      gist ? asked.replace(/(?<!:)$/, asked ? " Result:" : "") : asked.replace(/ After \d+ more messages:$/, ""),
-      gist,
-      files.length > 0 ? `Changed ${named(files)}.` : "",
-      failing ? `The last run of ${checkName(failing)} failed.` : "",
-      passing && files.length > 0 ? `The last run of ${checkName(passing)} passed.` : "",
-      outcome === "success" || (failing && closing) ? "" : reason,
-    ]
-      .filter(Boolean)
-      .join(" ") || reason
-  );
+  const parts = [
+    whatWasAsked(stretch, goal),
+    whatWasReported(stretch, goal, ending),
+    files.length > 0 && `Changed ${named(files)}.`,
+    failing && `The last run of ${checkName(failing)} failed.`,
+    passing && files.length > 0 && `The last run of ${checkName(passing)} passed.`,
+    outcome !== "success" && !(failing && closing) && reason,
+  ];
+  return parts.filter(Boolean).join(" ") || reason;
 }

@@ -2,7 +2,7 @@ import type { Stretch } from "../stretch.ts";
 import { fold, phrases } from "../text/patterns.ts";
 import { isQuestion } from "../text/prose.ts";
 import { termsOf } from "../text/terms.ts";
-import type { Goal } from "./goal.ts";
+import { type Goal, TASK_VERB } from "./goal.ts";
 
 const TEST_FILE = /(?:^|\/)(?:tests?|specs?|__tests__|e2e)\/|(?:^|\/)test_[^/]{1,100}$|[._](?:test|spec)\.\w{1,6}$/;
 const DOCUMENT = /\.(?:md|mdx|rst|txt|adoc)$/i;
@@ -10,6 +10,11 @@ const OPERATIONS =
   /(?:^|\/)(?:\.github\/workflows\/|Dockerfile|(?:docker-)?compose\.ya?ml|\.gitlab-ci)|\.(?:tf|service|conf|nix)$|^\/etc\//;
 const OPERATORS =
   /^(?:docker|docker-compose|kubectl|helm|terraform|systemctl|ssh|apt|apt-get|brew|aws|gcloud|az|ansible-playbook)$/;
+
+const TROUBLE = phrases(
+  /fix|bug|crash\w{0,3}|fails|failing|broken|deadlock|leak|reproduce|find out why/,
+  /直して|修复|버그/,
+);
 
 const ASKS: [type: string, pattern: RegExp][] = [
   ["review", phrases(/review|audit|look over|critique|revisa|relis/, /审查|レビュー|리뷰/)],
@@ -25,7 +30,7 @@ const ASKS: [type: string, pattern: RegExp][] = [
   [
     "refactoring",
     phrases(
-      /refactor\w{0,3}|rename|extract|clean ?up|simplify|restructure|reorgani[sz]e|split|deduplicate|migrate|move/,
+      /refactor\w{0,3}|rename|extract|clean ?up|simplify|restructure|reorgani[sz]e|split|deduplicate|migrate|^move/,
       /重构|リファクタ|리팩/,
     ),
   ],
@@ -51,9 +56,9 @@ export function typeOf({ calls, replies }: Stretch, goal: Goal | undefined, file
   if (code.length > 0) {
     if (code.every((file) => OPERATIONS.test(file))) return asked("debugging") ?? "sysadmin";
     if (code.every((file) => TEST_FILE.test(file))) return asked("debugging") ?? "testing";
-    return (
-      (/^(?:add|implement|create|build)\b/.test(words) ? undefined : asked("debugging", "refactoring")) ?? "coding"
-    );
+    if (/^(?:add|implement|create|build|show|support)\b/.test(words)) return "coding";
+    const opening = fold(goal?.turn.sentences.slice(0, 3).join(" ").slice(0, 400) ?? "");
+    return asked("debugging", "refactoring") ?? (TROUBLE.test(opening) ? "debugging" : "coding");
   }
   if (files.length > 0)
     return (
@@ -63,7 +68,8 @@ export function typeOf({ calls, replies }: Stretch, goal: Goal | undefined, file
   const named = calls.length > 0 ? asked("review", "planning", "debugging", "testing") : asked("review", "planning");
   if (named) return named;
   if (steps.some(({ program, role }) => OPERATORS.test(program) || role === "install")) return "sysadmin";
-  if (steps.some(({ name }) => /^git (?:commit|push|merge|rebase)$/.test(name))) return "other";
+  if (steps.length > 0 && !isQuestion(words) && TASK_VERB.test(words) && asked("sysadmin")) return "sysadmin";
+  if (steps.some(({ program, role }) => program === "git" && role !== "look")) return "other";
   if (calls.some(({ event }) => event.payload.action === "plan" && !event.payload.plan)) return "planning";
   return calls.length > 0 || (replies.length > 0 && termsOf(words).length >= 2) ? "research" : "other";
 }
@@ -88,7 +94,7 @@ export function isNewProject({ calls, source }: Stretch, goal: Goal | undefined)
 }
 
 const VAGUE = phrases(
-  /(?:make|fix|improve|clean|do|optimi[sz]e) (?:it|this|that|things|stuff|everything|something)(?: up| better| work| nicer)?|(?:it|this|something)(?:'s| is)? (?:broken|doesn't work|wrong|off)/,
+  /(?:make|fix|improve|clean|do|optimi[sz]e) (?:it|this|that|things|stuff|everything|something)(?: up| better| work| nicer)?|(?:it|this|something)(?:'s| is)? (?:broken|doesn't work|wrong|off)|i guess|whatever|somehow/,
 );
 
 /** Whether the person's first request names something to act on. Null where no person set a goal. */

@@ -11,7 +11,7 @@ const MACHINE_LINE = anyLine(
   /^(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|warning|fatal|panic|hint|note)(?:\[\w{1,12}\])?: /,
   /^\[?(?:\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|(?:INFO|WARN|WARNING|ERROR|DEBUG|FAIL|FAILED|PASS)\b)/,
   /^\S{1,200}[:(]\d{1,6}[:,]\d{1,4}|^\S{1,60}@\S{1,100}[$#%] |^PS [A-Z]:\\|^\S{1,200}: line \d{1,5}: /,
-  /^(?:import|export|const|let|def|func|fn|class|return|if|for) .{0,200}[;{:(]$|\);$|[=_─━*-]{8}| ➜ /,
+  /^(?:import|export|const|let|def|func|fn|class|return|if|for) .{0,200}[;{:(]$|(?:\);|[{}])\\?$|^[\w-]{1,30}: [^;]{1,60};\\?$|[=_─━*-]{8}| ➜ /,
 );
 
 const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|z\.B|cf)\.)\s+|(?<=[。！？])/;
@@ -52,8 +52,8 @@ export function proseOf(text: string): Prose {
       prose.pasted.push(line);
     } else {
       prose.lines.push(line.replace(LIST_MARK, ""));
-      const ending = line.slice(-120);
-      quoting = line.endsWith(":") && INTRODUCES.test(ending) && !OWN_LIST.test(ending);
+      const ending = line.slice(-120).replace(/\\$/, "");
+      quoting = ending.endsWith(":") && INTRODUCES.test(ending) && !OWN_LIST.test(ending);
     }
     if (closingTag && raw.includes(closingTag)) closingTag = undefined;
   }
@@ -71,7 +71,7 @@ export function isQuestion(sentence: string): boolean {
 
 export function capitalised(text: string): string {
   // A name from code keeps its spelling.
-  return /^[^\s]{0,40}?(?:[_./(]\w|[a-z][A-Z])/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+  return /^[^\s]{0,40}?(?:[_./(#]\w|[a-z][A-Z])/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function withFullStop(text: string): string {
