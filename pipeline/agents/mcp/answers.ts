@@ -2,6 +2,8 @@ import type { Db } from "../../db/connection.ts";
 import { findNode, nodeDetails } from "../../db/node-details.ts";
 import { searchNodes } from "../../db/search.ts";
 import { acceptedCards } from "../../insights/project-state/context.ts";
+import { sentences } from "../../insights/project-state/phrases.ts";
+import { lessonTest } from "../../insights/project-state/unreviewed.ts";
 import { BrainError } from "../../model/errors.ts";
 import { oneLine, plural } from "../../model/words.ts";
 import { cardLine, inert, marked } from "../../render/brain-md.ts";
@@ -19,6 +21,13 @@ export interface Scope {
 
 function quoted(text: string, limit = 200): string {
   return inert(oneLine(text, limit));
+}
+
+/** A node's own words, without the sentences that are one of its lessons. Those have not been reviewed. */
+function told(db: Db, nodeId: string, text: string, limit = 200): string {
+  const isLesson = lessonTest(db, [nodeId]);
+  const kept = sentences(text).filter((sentence) => !isLesson(sentence.replace(/^\w{1,10}: /, "")));
+  return quoted(kept.join(" ") || "…", limit);
 }
 
 /** Whole lines up to the limit, between the markers. */
@@ -46,7 +55,7 @@ export function searchAnswer(db: Db, query: string, limit: number, scope: Scope)
   if (hits.length === 0) return answer([`No node in ${where(scope)} holds all of these words.`]);
   const lines = hits.slice(0, limit).map(({ id, timestamp, outcome, project, title, summary }) => {
     const facts = [timestamp.slice(0, 10), outcome, ...(scope.allProjects ? [quoted(project)] : [])];
-    return `- ${id} (${facts.join(", ")}): ${quoted(title)} ${quoted(summary, 300)}`;
+    return `- ${id} (${facts.join(", ")}): ${told(db, id, title)} ${told(db, id, summary, 300)}`;
   });
   return answer([`${lines.length} of ${plural(hits.length, "node")} in ${where(scope)}. ${CAVEAT}`, ...lines]);
 }
@@ -60,7 +69,7 @@ function failureLine({
   return `${quoted(context)} failed (${quoted(error_type, 40)}); ${end}`;
 }
 
-/** The node's lessons are left out: they have not been reviewed. So is what tools printed. */
+/** The node's lessons are left out, and so is what its tools printed. */
 export function nodeAnswer(db: Db, id: string, scope: Scope): string {
   const node = nodeDetails(db, findNode(db, id));
   if (!scope.allProjects && node.project !== scope.project) {
@@ -70,11 +79,11 @@ export function nodeAnswer(db: Db, id: string, scope: Scope): string {
     items.length === 0 ? [] : [`${heading}:`, ...items.slice(0, LISTED).map((item) => `- ${item}`)];
   return answer([
     `Node ${node.id} of ${quoted(node.project)} (${node.timestamp.slice(0, 10)}, ${node.outcome}). ${CAVEAT}`,
-    `Title: ${quoted(node.title)}`,
-    `Summary: ${quoted(node.summary, 1000)}`,
+    `Title: ${told(db, node.id, node.title)}`,
+    `Summary: ${told(db, node.id, node.summary, 1000)}`,
     ...section(
       "Decisions",
-      node.decisions.map(({ what, why }) => quoted(why ? `${what} (reason: ${why})` : what, 300)),
+      node.decisions.map(({ what, why }) => told(db, node.id, why ? `${what} (reason: ${why})` : what, 300)),
     ),
     ...section("Failures", node.errors.map(failureLine)),
     ...section(

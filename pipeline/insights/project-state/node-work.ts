@@ -29,6 +29,7 @@ export interface NodeWork {
 }
 
 const PLAN_STEPS = 30;
+const CHORE = /^(?:rm|rmdir|mv|cp|ln|mkdir|touch|chmod|chown|kill|pkill|killall|sed)$/;
 
 interface Row {
   timestamp: string;
@@ -75,7 +76,8 @@ function otherFailures(db: Db, id: string): Failure[] {
     id,
   );
   return failures.filter(({ command }) => {
-    const roles = new Set(stepsOf(command).map(({ role }) => role));
+    const steps = stepsOf(command).filter(({ program }) => !CHORE.test(program));
+    const roles = new Set(steps.map(({ role }) => role));
     return roles.has("other") && !roles.has("test") && !roles.has("build");
   });
 }

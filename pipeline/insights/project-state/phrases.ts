@@ -45,8 +45,12 @@ export function goalIn(prompt: string, isLesson: (text: string) => boolean): str
 
 /** The questions with which a reply ends. */
 export function closingQuestions(reply: string): string[] {
-  const last = sentences(ownWords(reply).slice(-600).replaceAll("**", "")).slice(-3);
+  const last = sentences(ownWords(reply).slice(-600).replaceAll("**", "")).slice(-4);
   const asks = (text: string): boolean =>
     /[?？]$/.test(text) && text.length > 25 && !/anything else|(?:how|what) can I|what would you like/i.test(text);
-  return last.filter(asks).map((text) => oneLine(text.replace(/^(?:[-*]|\d+\.) /, ""), NOTE_CHARS));
+  const questions = last.filter(asks);
+  // The later alternatives of a list make no sense without the first.
+  return (questions[0]?.startsWith("Or ") ? [] : questions).map((text) =>
+    oneLine(text.replace(/^(?:[-*]|\d+\.) /, ""), NOTE_CHARS),
+  );
 }

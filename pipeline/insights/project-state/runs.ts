@@ -36,11 +36,11 @@ const ONLY_LOOKS = /^(?:git|ls|cat|grep|rg|sed|find|head|tail|echo|wc) [^&;\n]*$
 const SOUNDS_BAD = /(?<!\b(?:0|no) |\w)(?:errors?|fail(?:ed|ures?|ing)?|not found|ERR!|panic|traceback|missing)\b/i;
 const SOUNDS_GOOD = /\b(?:pass(?:ed|ing)?|ok|success(?:ful(?:ly)?)?|built|complete!?|finished)\b/i;
 
-/** Behind a pipe the exit status is lost, so only output that says so counts as success. */
-function outputShowsSuccess(db: Db, nodeId: string, seq: number): boolean {
+/** Behind a pipe the exit status is lost, so only the output can tell. */
+function verdictOfOutput(db: Db, nodeId: string, seq: number): "good" | "bad" | "silent" {
   const sql = "SELECT payload ->> 'result' FROM activity_events WHERE node_id = ? AND seq = ?";
   const result = db.column<string | null>(sql, nodeId, seq)[0] ?? "";
-  return SOUNDS_GOOD.test(result) && !SOUNDS_BAD.test(result);
+  return SOUNDS_BAD.test(result) ? "bad" : SOUNDS_GOOD.test(result) ? "good" : "silent";
 }
 
 /** How a node's development commands fared, in the order of their last runs. */
@@ -68,8 +68,10 @@ export function commandRuns(db: Db, { id: nodeId, agent, folder }: NodeHead): Co
     // In a chain that failed, any of the commands may be to blame.
     const judged = failed && found.length > 1 ? [] : found;
     for (const { decisive, ...dev } of judged) {
-      if (failed ? !error : !decisive && !outputShowsSuccess(db, nodeId, seq)) continue;
-      const successes = (runs.get(dev.command)?.successes ?? 0) + (failed ? 0 : 1);
+      const verdict = failed ? "bad" : decisive ? "good" : verdictOfOutput(db, nodeId, seq);
+      if (verdict === "bad" && !error) continue;
+      // A silent run proves nothing, but the failure before it can no longer be called the last word.
+      const successes = (runs.get(dev.command)?.successes ?? 0) + (verdict === "good" ? 1 : 0);
       const failure = error?.resolved_seq === null ? error.error_type : undefined;
       runs.delete(dev.command);
       runs.set(dev.command, { ...dev, successes, at, failure, gone: error?.error_type === "missing_dependency" });
@@ -102,7 +104,7 @@ export function keyCommands(runs: readonly CommandRun[]): string[] {
   return PURPOSES.flatMap((wanted) => {
     const all = families.filter(({ purpose }) => purpose === wanted);
     const general = all.filter(({ narrowness }) => narrowness === 0);
-    return general.length > 0 ? general.slice(0, MOST_FOR[wanted]) : all.slice(0, 1);
+    return general.length > 0 ? general.slice(0, MOST_FOR[wanted]) : all.slice(0, 2);
   }).map(({ command }) => command);
 }
 
@@ -110,8 +112,7 @@ export function keyCommands(runs: readonly CommandRun[]): string[] {
 export function failingCommands(runs: readonly CommandRun[]): Failure[] {
   const all = merged(runs);
   const clears = (later: CommandRun, run: CommandRun): boolean =>
-    (later.name === run.name || (later.purpose === run.purpose && run.purpose !== "build")) &&
-    later.successes > 0 &&
+    (later.name === run.name || (later.purpose === run.purpose && run.purpose !== "build" && later.successes > 0)) &&
     !later.failure &&
     later.narrowness <= run.narrowness;
   const failing = all.filter((run, at) => run.failure && !all.slice(at + 1).some((later) => clears(later, run)));
