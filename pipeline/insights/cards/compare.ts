@@ -4,7 +4,7 @@ import type { Meaning, Stance } from "./meaning.ts";
 // So these rules lean towards keeping lessons apart.
 
 /** The least overlap when one lesson only adds words to the other: two words of three. */
-export const LEAST_OVERLAP = 0.6;
+const LEAST_OVERLAP = 0.6;
 /** When each has words of its own, they are more likely to differ in what matters. */
 const REWORDED_OVERLAP = 0.7;
 

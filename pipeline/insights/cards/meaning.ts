@@ -11,6 +11,8 @@ export interface Meaning {
   exact: Set<string>;
   /** "a b" for each a that the text puts before b, or turns into b. */
   order: Set<string>;
+  /** The same for texts that differ only in filler, endings and the order of their words. */
+  signature: string;
 }
 
 function wordsOf(list: string): Set<string> {
@@ -90,7 +92,7 @@ function clausesOf(tokens: Token[]): Token[][] {
 
 export function meaningOf(text: string): Meaning {
   const tokens = tokenize(text);
-  const meaning: Meaning = { terms: new Map(), exact: new Set(), order: new Set() };
+  const meaning: Meaning = { terms: new Map(), exact: new Set(), order: new Set(), signature: "" };
   for (const { stances, order } of clausesOf(tokens).map(readClause)) {
     for (const [term, stance] of stances) {
       meaning.terms.set(term, (meaning.terms.get(term) ?? stance) === stance ? stance : "neutral");
@@ -104,10 +106,6 @@ export function meaningOf(text: string): Meaning {
   for (const token of tokens) if (token.exact && token.word !== "run") meaning.exact.add(stem(token.word));
   // A lesson of filler or symbols alone is like itself and nothing else.
   if (meaning.terms.size === 0) meaning.terms.set(text.trim().toLowerCase(), "for");
+  meaning.signature = [...[...meaning.terms].map((entry) => entry.join("=")), ...meaning.order].sort().join("|");
   return meaning;
-}
-
-/** The same for texts that differ only in filler, endings and the order of their words. */
-export function signatureOf({ terms, order }: Meaning): string {
-  return [...[...terms].map(([term, stance]) => `${term}=${stance}`), ...order].sort().join("|");
 }

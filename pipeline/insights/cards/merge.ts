@@ -3,7 +3,7 @@ import { stableId } from "../../model/ids.ts";
 import { samePassage } from "./anchors.ts";
 import { contradicts, overlap } from "./compare.ts";
 import { anchorsOf, identities, type KnownCard } from "./ledger.ts";
-import { type Meaning, meaningOf, signatureOf } from "./meaning.ts";
+import { type Meaning, meaningOf } from "./meaning.ts";
 import { MeaningIndex } from "./meaning-index.ts";
 import type { ScopeNames } from "./scopes.ts";
 import type { Sighting } from "./support.ts";
@@ -74,15 +74,14 @@ export function mergeLessons(
   const ties = tiedByEvidence(sightings, known, read);
   for (const [{ scope, text }, card] of ties) indexOf("known", scope).add(read(text), card);
 
+  const everywhere = indexOf("known", { kind: "everywhere" });
   const place = ({ scope, text }: Sighting): string => {
     const meaning = read(text);
-    const found =
-      indexOf("known", scope).closest(meaning) ??
-      indexOf("known", { kind: "everywhere" }).closest(meaning) ??
-      indexOf("new", scope).closest(meaning);
+    const fresh = indexOf("new", scope);
+    const found = indexOf("known", scope).closest(meaning) ?? everywhere.closest(meaning) ?? fresh.closest(meaning);
     if (found !== undefined) return found;
-    const id = stableId("card", describeScope(names.seen(scope)), signatureOf(meaning)).slice(0, 12);
-    indexOf("new", scope).add(meaning, id);
+    const id = stableId("card", describeScope(names.seen(scope)), meaning.signature).slice(0, 12);
+    fresh.add(meaning, id);
     return id;
   };
   const placed = new Map<string, string>();

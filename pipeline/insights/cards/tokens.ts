@@ -14,7 +14,7 @@ export const NOT_THAT = "↩";
 
 const ENGLISH: [RegExp, string][] = [
   // The reason given for a lesson is no part of what it asks.
-  [/(?<=\w[^;]{0,3})(?:, which|\bbecause|; it)\b(?:[^;.]|\.\S){0,300}/g, CLAUSE_END],
+  [/(?:, which| because|; it)\b(?:[^;.,]|\.\S|,(?! (?:so|use)\b)){0,300}/g, CLAUSE_END],
   [/\b(?:don't|do not|never) forget(?: to)?\b|\bno matter\b/g, " "],
   [
     /\b(?:fail(?:s|ed)|(?:does|did|do|will|wo)(?: not|n't) (?:work|exist)|(?:is|are|was)(?: not|n't) (?:installed|available|allowed|found)|(?:is|are) (?:missing|forbidden|banned|broken|deprecated))\b/g,
