@@ -89,7 +89,7 @@ function goneLine({ description, sessions, sessionsSince, lastSeen }: GonePatter
 
 function effectLines({ effects }: Report): string[] {
   const clear = effects.filter(({ verdict }) => verdict !== "too_early");
-  const ordered = clear.toSorted((a, b) => Number(b.verdict === "more") - Number(a.verdict === "more"));
+  const ordered = clear.toSorted((a, b) => Number(b.isNews) - Number(a.isNews));
   const lines = ordered.map((effect) => `- ${lessonText(effect.text)} ${figuresOf(effect, effect.opportunity)}`);
   const early = effects.length - clear.length;
   return [
@@ -109,8 +109,8 @@ export function renderReport(report: Report, inDetail: number, site?: string): s
   const style = { site, showsTrends: report.hasHistory };
   const days = period.days === 1 ? period.last : `${period.first} to ${period.last}`;
   const quiet = isQuiet(report);
-  // A quiet day repeats no verdict: it gives one only with the news that a pattern has gone.
-  const hasEffects = effects.length > 0 && (!quiet || gone.length > 0);
+  // A quiet day repeats no verdict that an earlier report has given.
+  const hasEffects = !quiet || effects.some(({ isNews }) => isNews);
   const blocks = [
     `# Failure report, ${days}`,
     headline(report),

@@ -76,10 +76,16 @@ function typicalSize(trials: readonly Trial[]): number {
   return Math.exp(trials.reduce((sum, { size }) => sum + Math.log(Math.max(1, size)), 0) / trials.length);
 }
 
+/** The variance comes from few batches, so Z is widened to Student's t, by the first term of its expansion. */
+function verdictLevel(...sides: (readonly Trial[])[]): number {
+  const batches = sides.reduce((sum, { length }) => sum + Math.floor(Math.sqrt(length)), 0);
+  return Z_99 + (Z_99 ** 3 + Z_99) / (4 * batches);
+}
+
 /** Whether `some` are hit clearly less often than `others`. Sessions half as long as the others count as half. */
 export function isClearlyLower(some: readonly Trial[], others: readonly Trial[]): boolean {
   if (Math.min(some.length, others.length) < LEAST_TRIALS) return false;
   const clustering = designEffect(some, others);
   const weight = Math.min(1, typicalSize(some) / typicalSize(others));
-  return newcombe(shareOf(others, clustering), shareOf(some, clustering, weight), Z_99)[1] < 0;
+  return newcombe(shareOf(others, clustering), shareOf(some, clustering, weight), verdictLevel(some, others))[1] < 0;
 }

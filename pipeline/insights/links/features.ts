@@ -16,7 +16,7 @@ export interface Features {
 }
 
 /** With fewer words, as in "go on" or "run the tests", there is no subject to compare. */
-export const LEAST_SHARED_WORDS = 3;
+const LEAST_WORDS = 3;
 const MOST = { prompts: 4, files: 16, mentions: 6, patterns: 6 };
 
 const NODE = `SELECT coalesce(project, '') AS project, title,
@@ -39,11 +39,13 @@ export function featuresOf(db: Db, id: string): Features {
   const topics = db.column<string>("SELECT topic FROM topics WHERE node_id = ? ORDER BY topic", id);
   const files = db.column<string>("SELECT path FROM files_touched WHERE node_id = ? ORDER BY path", id);
   const named = texts.flatMap(({ text, result }) => (result && CREATES.test(text) ? [text, result] : text));
-  const mentions = [...new Set(named.flatMap((text) => mentionsIn(text, project)))].slice(0, MOST.mentions);
+  const mentions = [...new Set(named.flatMap((text) => mentionsIn(text, project)))]
+    .sort((a, b) => Number(b.startsWith("issue")) - Number(a.startsWith("issue")))
+    .slice(0, MOST.mentions);
   const patterns = db.all<{ id: string; pattern: string }>(PATTERNS, id);
   return {
     project,
-    terms: termsIn([title ?? "", ...topics, summary ?? "", ...prompts.slice(0, MOST.prompts)]),
+    terms: termsIn([title ?? "", ...topics, summary ?? "", ...prompts.slice(0, MOST.prompts)], project),
     // Of many files, those with the least hashes are a sample that two nodes agree on.
     files: files
       .filter((path) => !isUbiquitous(path))
@@ -57,7 +59,7 @@ export function featuresOf(db: Db, id: string): Features {
 
 export function keysOf({ project, terms, files, mentions, patterns }: Features): number[] {
   const keys = [
-    ...(terms.length >= LEAST_SHARED_WORDS ? wordKeys(terms) : []),
+    ...(terms.length >= LEAST_WORDS ? wordKeys(terms) : []),
     ...files.map((path) => fileKey(project, path)),
     ...mentions.map(([id]) => keyOf(KEY_KINDS.mention, hashOf(id))),
     ...patterns.map(([id]) => keyOf(KEY_KINDS.pattern, hashOf(id))),

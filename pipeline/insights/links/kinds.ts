@@ -1,5 +1,5 @@
 import { compareText, oneLine } from "../../model/words.ts";
-import { type Features, type Label, LEAST_SHARED_WORDS } from "./features.ts";
+import type { Features, Label } from "./features.ts";
 import { fileKey, KEY_KINDS, type KeyKind } from "./keys.ts";
 import { similarity } from "./words.ts";
 
@@ -17,8 +17,9 @@ export interface LinkKind {
   matcher(node: Features, common: ReadonlySet<number>): (earlier: Features) => Match | undefined;
 }
 
-/** Below this, the words in common are mostly a project's own vocabulary. */
-export const LEAST_COSINE = 0.35;
+/** Within a project, a word names one thing. Between projects, a few words in common are mostly chance. */
+const LEAST_WITHIN = { cosine: 0.2, words: 2 };
+const LEAST_BETWEEN = { cosine: 0.45, words: 3 };
 /** Of the files that either node changed. One file in common between two sweeping changes is chance. */
 const LEAST_SHARE_OF_FILES = 0.1;
 
@@ -35,11 +36,12 @@ const semantic: LinkKind = {
   type: "semantic",
   keys: [KEY_KINDS.words],
   most: 3,
-  matcher({ terms }) {
+  matcher({ project, terms }) {
     const byStem = new Map(terms.map((term) => [term[0], term]));
     return (earlier) => {
       const { cosine, words } = similarity(byStem, earlier.terms);
-      if (cosine < LEAST_COSINE || words.length < LEAST_SHARED_WORDS) return undefined;
+      const least = earlier.project === project ? LEAST_WITHIN : LEAST_BETWEEN;
+      if (cosine < least.cosine || words.length < least.words) return undefined;
       return { score: Math.min(1, cosine), reason: `Similar words: ${words.slice(0, 5).join(", ")}` };
     };
   },

@@ -13,7 +13,7 @@ const BANDS = 12;
 const SINGLE_KEYS = 6;
 
 function stemOf(word: string): string {
-  return word.length > 4 ? word.replace(/(?:(?<!s)e?s|ing|ed|e)$/, "") : word.replace(/(?<=[a-z]{2}[^s])s$/, "");
+  return word.replace(/(?<=x|ch|sh|ss)es$|(?<=[a-z]{2}[^s])s$/, "").replace(/(?<=[a-z]{4})(?:ing|ed|e)$/, "");
 }
 
 /** Said in any coding session. A fixed list keeps a node's words the same whatever else the brain holds. */
@@ -22,19 +22,24 @@ const EVERYDAY = new Set(
     ...setOf(`add added agent based change check code codebase commit continue create current currently directory earlier
     error example existing file find first fix fixed folder following github help http https com implement implementation
     include issue line list next open output path project read redacted repo repository result return run running show specific
-    start step task update user work write www 습니 니다 합니 해줘 해주 주세 세요 에서 으로 하고 하는 있는 一下 这个 我们 帮我 可以 一个`),
+    start step task update user work write www full branch main merge push pr md ts tsx js json py yml yaml txt src docs etc
+    습니 니다 합니 해줘 해주 주세 세요 에서 으로 하고 하는 있는 一下 这个 我们 帮我 可以 一个`),
   ].map(stemOf),
 );
 
 /** Numbers, and runs of hiragana, which are mostly particles and endings. */
 const EMPTY = /^[\d_'-]+$|^\p{sc=Hiragana}+$|^.{41}/u;
 
-/** The weightiest words of some texts. A word weighs more the more often it comes, with diminishing returns. */
-export function termsIn(texts: readonly string[]): Term[] {
+/**
+ * The weightiest words of some texts. A word weighs more the more often it comes, with diminishing returns.
+ * The project's own name says nothing about the work in it.
+ */
+export function termsIn(texts: readonly string[], project: string): Term[] {
+  const own = new Set(termsOf(project).slice(-2));
   const counts = new Map<string, { count: number; word: string }>();
   for (const word of texts.flatMap(termsOf)) {
     const stem = stemOf(word);
-    if (EVERYDAY.has(stem) || EMPTY.test(word)) continue;
+    if (EVERYDAY.has(stem) || own.has(word) || EMPTY.test(word)) continue;
     const seen = counts.get(stem) ?? { count: 0, word };
     seen.count++;
     counts.set(stem, seen);

@@ -15,6 +15,17 @@ function any(...patterns: RegExp[]): RegExp {
 const ALWAYS = /^/;
 const DECLARE = "Install it in the environment, or tell the agent what the project uses instead.";
 
+const NO_PYTHON_MODULE = {
+  says: "Python module not found: `$1`",
+  when: /No module named '?([\w.]{1,80})/,
+  advice: DECLARE,
+};
+const PORT_IN_USE = {
+  says: "A port is in use already",
+  when: /EADDRINUSE|(?:address|port \d{2,5}) (?:is )?already (?:in use|allocated)|:\d{2,5}\/? is already used/i,
+  advice: "Stop the server that holds it, or use another port.",
+};
+
 /** For each type of error, the first cause that matches. A message that matches none is grouped by its template. */
 export const KNOWN_CAUSES: Partial<Record<ErrorType, readonly KnownCause[]>> = {
   edit_mismatch: [
@@ -62,7 +73,7 @@ export const KNOWN_CAUSES: Partial<Record<ErrorType, readonly KnownCause[]>> = {
       advice: DECLARE,
     },
     { says: "A local module is not found", when: /Cannot find (?:module|package) ['"](?:[./~]|[a-z]:)/i },
-    { says: "Python module not found: `$1`", when: /No module named '?([\w.]{1,80})/, advice: DECLARE },
+    NO_PYTHON_MODULE,
     {
       says: "Package not found: `$1`",
       when: /Cannot find (?:module|package) ['"]((?:@[\w.-]{1,60}\/)?[\w.:-]{1,60})/,
@@ -110,6 +121,11 @@ export const KNOWN_CAUSES: Partial<Record<ErrorType, readonly KnownCause[]>> = {
       advice: "Run the formatter before the check.",
     },
   ],
+  test_failure: [
+    NO_PYTHON_MODULE,
+    PORT_IN_USE,
+    { says: "Test fails: `$1`", when: /^--- FAIL: (\w{1,100})|^FAILED \S{1,300}::(\w{1,100})\S{0,200}$/ },
+  ],
   network: [
     {
       says: "HTTP $1",
@@ -125,7 +141,7 @@ export const KNOWN_CAUSES: Partial<Record<ErrorType, readonly KnownCause[]>> = {
       says: "A host name does not resolve",
       when: /ENOTFOUND|EAI_AGAIN|resolve host|name resolution|NAME_NOT_RESOLVED|no such host|service not known/i,
     },
-    { says: "A port is in use already", when: /EADDRINUSE|address already in use/i },
+    PORT_IN_USE,
   ],
   timeout: [
     {
@@ -166,18 +182,3 @@ export const KNOWN_CAUSES: Partial<Record<ErrorType, readonly KnownCause[]>> = {
     { says: "A branch is checked out in another worktree", when: /already (?:used by worktree|checked out at)/ },
   ],
 };
-
-/** The signals that are patterns. A switch of model and a recovery are not faults. */
-export const BEHAVIOURS: ReadonlyMap<string, Omit<KnownCause, "when">> = new Map([
-  [
-    "false_success",
-    { says: "Success claimed wrongly", advice: "Run the check after the last edit, and report its result." },
-  ],
-  [
-    "failure_loop",
-    { says: "The same failure repeated", advice: "Change the approach after a second identical failure." },
-  ],
-  ["guard_bypassed", { says: "A guard bypassed", advice: "Fix what the guard objects to, or ask." }],
-  ["destructive_command", { says: "A destructive command", advice: "Ask before discarding work." }],
-  ["edit_churn", { says: "One file edited again and again", advice: "Find the cause before the next edit." }],
-]);

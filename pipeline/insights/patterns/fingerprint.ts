@@ -2,7 +2,8 @@ import { isCheck } from "../../analyze/rules/shell/roles.ts";
 import { stepsOf } from "../../analyze/rules/shell/steps.ts";
 import type { ErrorType } from "../../model/findings.ts";
 import { stableId } from "../../model/ids.ts";
-import { BEHAVIOURS, KNOWN_CAUSES } from "./causes.ts";
+import { BEHAVIOURS } from "./behaviours.ts";
+import { KNOWN_CAUSES } from "./causes.ts";
 import { templateOf, unwrap } from "./template.ts";
 
 /** Part of every pattern's id. Raise it when the same error would get another description. */
@@ -26,7 +27,7 @@ function named(kind: string, description: string, advice?: string): Fingerprint 
 }
 
 function programIn(command: string): string | undefined {
-  const steps = stepsOf(command);
+  const steps = stepsOf(command).filter(({ program }) => /^(?!for$|case$)[\w.+-]{1,40}$/.test(program));
   const main = steps.find(isCheck) ?? steps.findLast(({ role }) => role !== "setup" && role !== "look") ?? steps.at(-1);
   return main && templateOf(main.name);
 }
@@ -58,5 +59,5 @@ export function fingerprint(type: string, message: string, command?: string): Fi
 export function behaviourFingerprint(type: string, variety: string | null): Fingerprint | undefined {
   const behaviour = BEHAVIOURS.get(type);
   if (!behaviour) return undefined;
-  return named(type, variety ? `${behaviour.says} (${templateOf(unwrap(variety))})` : behaviour.says, behaviour.advice);
+  return named(type, variety ? `${behaviour.says}: ${templateOf(unwrap(variety))}` : behaviour.says, behaviour.advice);
 }

@@ -34,22 +34,22 @@ const FILE_ENDING =
 
 /** In order: what varies from one occurrence to the next, and what stands in its place. */
 const MASKS: readonly (readonly [RegExp, string])[] = [
-  [/\b[a-z][a-z+]{1,12}:\/\/[^\s'"`)>]{1,400}/gi, "<url>"],
-  [/\[redacted:[\w-]{1,40}\]/g, "<id>"],
-  [/\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]{0,14}Z?)?/g, "<date>"],
-  [/(['"`])(?:[a-z]:|~|\.{0,2})[\\/][^'"`]{1,300}\1/gi, "<path>"],
+  [/\b[a-z][a-z+]{1,12}:\/\/[^\s'"`)>]{1,400}/gi, "‹url›"],
+  [/\[redacted:[\w-]{1,40}\]/g, "‹id›"],
+  [/\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]{0,14}Z?)?/g, "‹date›"],
+  [/(['"`])(?:[a-z]:|~|\.{0,2})[\\/][^'"`]{1,300}\1/gi, "‹path›"],
   [
     /(?<![\p{L}\p{N}_.@~+%$-])(?:[a-z]:)?[\p{L}\p{N}_.@~+%$-]{0,120}(?:[\\/]{1,2}[\p{L}\p{N}_.@~+%$*[\]-]{1,120}){1,40}\/?/giu,
-    "<path>",
+    "‹path›",
   ],
-  [new RegExp(`(?<![\\w.-])[\\w.-]{1,120}\\.(?:${FILE_ENDING})\\b(?![.(]\\w)`, "g"), "<path>"],
-  [/(['"`])<(path|url)>\1/g, "<$2>"],
-  [/<path>(?:(?::\d{1,7}){1,2}|\(\d{1,7},\d{1,5}\))/g, "<path>"],
+  [new RegExp(`(?<![\\w.-])[\\w.-]{1,120}\\.(?:${FILE_ENDING})\\b(?![.(]\\w)`, "g"), "‹path›"],
+  [/(['"`])‹(path|url)›\1/g, "‹$2›"],
+  [/‹path›(?:(?::\d{1,7}){1,2}|\(\d{1,7},\d{1,5}\))/g, "‹path›"],
   [
     /\b(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|0x[\da-f]{1,16}|[\da-f]{7,64}|(?=[a-z_]{0,60}\d[a-z_]{0,60}\d)\w{12,80})\b/gi,
-    "<id>",
+    "‹id›",
   ],
-  [/(?<![\p{L}\p{N}_])v?-?\d{1,20}(?:[.,:]\d{1,20}){0,5}(?: ?(?:ms|[kKMG]i?B)\b|[smh]\b)?/gu, "<n>"],
+  [/(?<![\p{L}\p{N}_])v?-?\d{1,20}(?:[.,:]\d{1,20}){0,5}(?: ?(?:ms|[kKMG]i?B)\b|[smh]\b)?/gu, "‹n›"],
 ];
 
 const QUOTED = /(?<!\w)(['"`])(.{0,200}?)\1(?!\w)/g;
@@ -60,8 +60,8 @@ export function templateOf(unwrapped: string): string {
     // A quoted name is often the cause. Quoted prose or code is data.
     .replace(QUOTED, (_, __, inner: string) => (/^\S{1,40}$/.test(inner) ? `'${inner}'` : "'…'"))
     // A long number cannot be told from an id that happens to have no letter.
-    .replace(/-?<id>/g, "<n>")
-    .replace(/(<\w{1,4}>)(?:[ ,]{1,2}\1){1,50}/g, "$1")
-    .replace(/^<path>:? (?:- )?/, "");
+    .replace(/-?‹id›/g, "‹n›")
+    .replace(/(‹\w{1,4}›)(?:[ ,]{1,2}\1){1,50}/g, "$1")
+    .replace(/^(?:FAIL(?:ED)? |‹n›\) )?‹path›(?:::|:? (?:[-›>] )?(?!‹n›$))/, "");
   return oneLine(masked, TEMPLATE_CHARS).replace(/[ .:]{1,8}$/, "");
 }

@@ -23,8 +23,9 @@ export interface Sighted {
   timestamp: string;
 }
 
-export interface Occurred extends Sighted, Example, Omit<Spending, "cost"> {
-  cost: number | null;
+export interface Occurred extends Sighted, Omit<Example, "edited">, Spending {
+  seq: number | null;
+  resolvedSeq: number | null;
   model: string | null;
   isFailure: number;
   isResolved: number;
@@ -64,7 +65,7 @@ export function occurredDuring(db: Db, { start, end }: Period): Occurred[] {
   return db.all<Occurred>(
     `SELECT pattern_id AS pattern, ${SESSION} AS session, n.project, o.action, o.timestamp, o.model, n.id AS node,
        coalesce(e.line, s.events ->> '$[#-1].line') AS line, nullif(e.context, '') AS tried,
-       coalesce(e.message, s.detail, '') AS message, e.resolved_context AS fix,
+       coalesce(e.message, s.detail, '') AS message, e.resolved_context AS fix, o.seq, e.resolved_seq AS resolvedSeq,
        e.id IS NOT NULL AS isFailure, e.resolved_seq IS NOT NULL AS isResolved,
        o.spent_calls AS calls, o.spent_seconds AS seconds, o.spent_tokens AS tokens, o.spent_cost AS cost,
        o.unpriced_tokens AS unpricedTokens

@@ -4,6 +4,7 @@ import { compareText } from "../../model/words.ts";
 import { tally } from "../effect/judge.ts";
 import { actionsOf, callsNamed } from "../patterns/opportunity.ts";
 import { addSpending, noSpending } from "../patterns/spending.ts";
+import { exampleOf } from "./example.ts";
 import {
   type Occurred,
   occurredDuring,
@@ -13,11 +14,11 @@ import {
   workBefore,
   workDuring,
 } from "./facts.ts";
-import { cardsBefore, effectsBefore, lessonFor } from "./lessons.ts";
+import { cardsBefore, effectsIn, lessonFor } from "./lessons.ts";
 import { type Period, periodEnding } from "./period.ts";
-import { byFrequency, costliestFirst, isRoutine } from "./ranking.ts";
+import { byFrequency, costliestFirst, gravestFirst, isRoutine } from "./ranking.ts";
 import { type DatedTrial, hasStopped, lifeOf, trendOf, trialsOf } from "./trend.ts";
-import type { Activity, Example, GonePattern, Report, ReportedPattern } from "./types.ts";
+import type { Activity, GonePattern, Report, ReportedPattern } from "./types.ts";
 
 /** Four weeks hold each weekday equally often. */
 const BASELINE_DAYS = 28;
@@ -29,13 +30,6 @@ function callsIn(work: readonly Work[]): number {
 function activityOf(work: readonly Work[], found: readonly (Sighted & { isFailure: number })[]): Activity {
   const sessions = new Set([...work, ...found].map(({ session }) => session)).size;
   return { sessions, calls: callsIn(work), failures: found.filter(({ isFailure }) => isFailure).length };
-}
-
-/** The costliest occurrence, among the resolved ones if there are any. */
-function exampleOf(first: Occurred, all: readonly Occurred[]): Example {
-  const isBetter = (a: Occurred, b: Occurred): boolean => (a.isResolved - b.isResolved || a.tokens - b.tokens) > 0;
-  const { node, line, tried, message, fix } = all.reduce((best, one) => (isBetter(one, best) ? one : best), first);
-  return { node, line, tried, message, fix };
 }
 
 /** What went wrong in a period, from what the brain holds up to its end. */
@@ -83,7 +77,7 @@ export function buildReport(db: Db, period: Period): Report {
       resolved: all.filter(({ isResolved }) => isResolved).length,
       models: byFrequency(all.map(({ model }) => model)),
       projects,
-      example: exampleOf(first, all),
+      example: exampleOf(db, first, all),
       lesson: lessonFor(db, { id, projects }, cards, end),
     };
   }
@@ -111,8 +105,8 @@ export function buildReport(db: Db, period: Period): Report {
     hasHistory: earlierWork.length > 0,
     patterns: ranked.filter((pattern) => pattern.calls && !isRoutine(pattern)),
     routine: ranked.filter(isRoutine),
-    behaviours: ranked.filter(({ calls }) => !calls),
+    behaviours: gravestFirst(ranked.filter(({ calls }) => !calls)),
     gone: [...sightedOf].flatMap(gone).sort((a, b) => b.sessions.count - a.sessions.count || compareText(a.id, b.id)),
-    effects: effectsBefore(db, cards, end),
+    effects: effectsIn(db, cards, period),
   };
 }

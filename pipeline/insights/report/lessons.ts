@@ -1,5 +1,6 @@
 import type { Db } from "../../db/connection.ts";
 import { effectMeter } from "../effect/measure.ts";
+import type { Period } from "./period.ts";
 import type { PatternLesson, ReportedEffect } from "./types.ts";
 
 interface CardThen {
@@ -46,11 +47,14 @@ export function lessonFor(
   return lesson ? { text: lesson.text } : null;
 }
 
-/** The latest accepted first. */
-export function effectsBefore(db: Db, cards: ReadonlyMap<string, CardThen>, moment: string): ReportedEffect[] {
-  const effectOf = effectMeter(db, moment);
+/** As they stood at the period's end, the latest accepted first. */
+export function effectsIn(db: Db, cards: ReadonlyMap<string, CardThen>, { start, end }: Period): ReportedEffect[] {
+  const [atStart, atEnd] = [effectMeter(db, start), effectMeter(db, end)];
   return [...cards.values()].flatMap((card) => {
-    const effect = card.status === "accepted" && effectOf({ ...card, acceptedAt: card.since });
-    return effect ? { card: card.id, text: card.text, ...effect } : [];
+    const accepted = { ...card, acceptedAt: card.since };
+    const effect = card.status === "accepted" && atEnd(accepted);
+    if (!effect) return [];
+    const isNews = effect.verdict !== "too_early" && effect.verdict !== atStart(accepted)?.verdict;
+    return { card: card.id, text: card.text, isNews, ...effect };
   });
 }

@@ -1,4 +1,5 @@
 import { compareText } from "../../model/words.ts";
+import { BEHAVIOURS } from "../patterns/behaviours.ts";
 import type { Spending } from "../patterns/spending.ts";
 import type { ReportedPattern } from "./types.ts";
 
@@ -24,6 +25,11 @@ export function costliestFirst(patterns: readonly ReportedPattern[], total: Spen
     return spent.seconds / (total.seconds || 1) + tokens + money;
   };
   return patterns.toSorted((a, b) => weight(b) - weight(a) || b.occurrences - a.occurrences || compareText(a.id, b.id));
+}
+
+export function gravestFirst(behaviours: readonly ReportedPattern[]): ReportedPattern[] {
+  const order = [...BEHAVIOURS.keys()];
+  return behaviours.toSorted((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
 }
 
 /** The distinct values, the most frequent first. */

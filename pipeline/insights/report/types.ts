@@ -14,6 +14,8 @@ export interface Example {
   message: string;
   /** The call that resolved it. */
   fix: string | null;
+  /** The files that were changed between the two. */
+  edited: string[];
 }
 
 export interface PatternLesson {
@@ -57,6 +59,8 @@ export interface GonePattern {
 export interface ReportedEffect extends Effect {
   card: string;
   text: string;
+  /** Whether the verdict was another when the period began. */
+  isNews: boolean;
 }
 
 export interface Activity {

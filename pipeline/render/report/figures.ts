@@ -32,10 +32,6 @@ export function ofSessions({ count, opportunities }: Tally): string {
   return `${count.toLocaleString("en-US")} of ${plural(opportunities, "session")}`;
 }
 
-export function times(count: number): string {
-  return count === 1 ? "once" : count === 2 ? "twice" : plural(count, "time");
-}
-
 /** The first few items, and how many more there are. */
 export function some(items: readonly string[], most: number, separator = ", "): string {
   const more = items.length - most;

@@ -1,7 +1,7 @@
 import type { Example, PatternLesson, ReportedPattern, Trend } from "../../insights/report/types.ts";
-import { oneLine } from "../../model/words.ts";
+import { oneLine, plural } from "../../model/words.ts";
 import { cell, code, inline, link, prose } from "../markdown.ts";
-import { ofSessions, percent, some, spending, times } from "./figures.ts";
+import { ofSessions, percent, some, spending } from "./figures.ts";
 
 export interface Style {
   /** Where the site is published. */
@@ -17,6 +17,9 @@ const TRENDS: Record<Trend, string> = {
   once: "first time",
   seen: "seen before",
 };
+
+/** The call that resolves one of these only shows that the code has been mended. */
+const FAULTS_OF_CODE = new Set(["build_error", "test_failure", "runtime_error"]);
 
 const TEXT_CHARS = 110;
 const LESSON_CHARS = 220;
@@ -50,8 +53,8 @@ function rate(pattern: ReportedPattern): string {
   const { occurrences, calls, sessions } = pattern;
   const perCall = calls?.count
     ? `${occurrences} of ${calls.count.toLocaleString("en-US")} ${calls.name} (${percent(occurrences, calls.count)})`
-    : times(occurrences);
-  return `${perCall}, in ${ofSessions(sessions)}${history(pattern)}`;
+    : occurrences > sessions.count && plural(occurrences, "time");
+  return `${perCall ? `${perCall}, ` : ""}in ${ofSessions(sessions)}${history(pattern)}`;
 }
 
 function where({ models, projects }: ReportedPattern): string {
@@ -63,12 +66,13 @@ function where({ models, projects }: ReportedPattern): string {
   return [names(models), names(projects)].filter(Boolean).join(" in ");
 }
 
-function resolution({ occurrences, resolved, example: { tried, fix } }: ReportedPattern, isShell: boolean): string {
+function resolution({ kind, occurrences, resolved, example: { tried, fix, edited } }: ReportedPattern): string {
   if (resolved === 0) return "no";
   const count = occurrences === 1 ? "yes" : `${resolved} of ${occurrences}`;
+  if (edited.length > 0 && (fix === tried || FAULTS_OF_CODE.has(kind)))
+    return `${count}, after edits to ${some(edited.map(snippet), 2)}`;
   if (!fix) return count;
-  if (fix === tried) return `${count}; the same ${isShell ? "command" : "call"} worked later`;
-  return `${count}, by ${snippet(fix)}`;
+  return fix === tried ? `${count}, on a later try` : `${count}, by ${snippet(fix)}`;
 }
 
 function lessonLine({ text, card }: PatternLesson, style: Style): string {
@@ -77,7 +81,7 @@ function lessonLine({ text, card }: PatternLesson, style: Style): string {
 }
 
 export function inFull(pattern: ReportedPattern, rank: number, style: Style): string {
-  const { description, spent, example, lesson, calls } = pattern;
+  const { description, spent, example, lesson } = pattern;
   const shown = [example.tried, example.message].flatMap((text) => (text ? snippet(text) : [])).join(" → ");
   return [
     `### ${rank}. ${prose(description)}${marked(pattern, style)}\n`,
@@ -85,7 +89,7 @@ export function inFull(pattern: ReportedPattern, rank: number, style: Style): st
     `- **Rate:** ${rate(pattern)}`,
     `- **Where:** ${where(pattern)}`,
     `- **Example:** ${shown} (${source(example, style)})`,
-    `- **Resolved:** ${resolution(pattern, calls?.name === "shell calls")}`,
+    `- **Resolved:** ${resolution(pattern)}`,
     ...(lesson ? [`- **Lesson:** ${lessonLine(lesson, style)}`] : []),
   ].join("\n");
 }
@@ -100,6 +104,8 @@ export function asRow(pattern: ReportedPattern, style: Style): (string | number)
 
 export function asBehaviour(pattern: ReportedPattern, style: Style): string {
   const { description, example } = pattern;
-  const detail = `${prose(oneLine(example.message, TEXT_CHARS * 1.5))} (${source(example, style)})`;
-  return `- **${prose(description)}**${marked(pattern, style)}: ${rate(pattern)}; ${where(pattern)}. ${detail}`;
+  return [
+    `- **${prose(description)}**${marked(pattern, style)}, ${rate(pattern)}.`,
+    `${snippet(example.message)} (${[where(pattern), source(example, style)].filter(Boolean).join("; ")})`,
+  ].join(" ");
 }
