@@ -40,7 +40,9 @@ describe("judging an effect", () => {
   test("with nothing to compare, it says so", () => {
     const judgement = judge(trials("xx"), []);
     expect(judgement.interval).toBeNull();
-    expect(sentenceOf(judgement, "sessions")).toMatchInlineSnapshot(`"Too early to tell: 0 of 0 sessions before, 0 of 0 after. This leaves out the 2 sessions that led up to the card, where it came up in 2. Too few sessions came before that to compare with."`);
+    expect(sentenceOf(judgement, "sessions")).toMatchInlineSnapshot(
+      `"Too early to tell: it came up in 2 of 2 sessions that led up to the card; none has come since. There are no earlier ones to compare with."`,
+    );
   });
 });
 

@@ -130,7 +130,9 @@ describe("a fingerprint", () => {
   });
 
   test("keeps its id from release to release, within one version of the rule", () => {
-    expect(fingerprint("missing_dependency", "bash: pytest: command not found").id).toMatchInlineSnapshot(`"93798a84c814fc56"`);
+    expect(fingerprint("missing_dependency", "bash: pytest: command not found").id).toMatchInlineSnapshot(
+      `"93798a84c814fc56"`,
+    );
   });
 
   test("covers faulty behaviours, by variety", () => {

@@ -26,7 +26,12 @@ export function figuresOf({ before, after, interval, verdict }: Judgement, oppor
 
 /** The figures, and what a reader must know to weigh them. */
 export function sentenceOf(judgement: Judgement, opportunity: string): string {
-  const { before, runUp, verdict } = judgement;
+  const { before, after, runUp, verdict } = judgement;
+  if (before.opportunities === 0) {
+    const since = after.opportunities === 0 ? "none has come since" : `since then, in ${share(after)}`;
+    const earlier = `it came up in ${share(runUp)} ${opportunity} that led up to the card`;
+    return `${OPENING[verdict]}: ${earlier}; ${since}. There are no earlier ones to compare with.`;
+  }
   const ledUp = `${plural(runUp.opportunities, "session")} that led up to the card, where it came up in ${runUp.count}`;
   return [
     figuresOf(judgement, opportunity),
