@@ -1,0 +1,49 @@
+import type { Html } from "../../view/html.ts";
+import { href } from "../../view/links.ts";
+import { AddressedView, fetchJson } from "../addressed.ts";
+import { find } from "../element.ts";
+import { closeMenus } from "../listing.ts";
+import { GraphCanvas } from "./canvas.ts";
+import { type Layout, layOut } from "./layout.ts";
+import type { Graph } from "./model.ts";
+import type { Scene } from "./paint.ts";
+import { select, withoutHidden } from "./select.ts";
+import { aroundHref, graphView, NO_SUCH_NODE } from "./view.ts";
+
+/** The graph page. Its filters and its centre are in the address. */
+export function startGraphPage(root: HTMLElement): void {
+  const loading = fetchJson<Graph>(href("data/graph.json"));
+  const picture = find(root, ".picture");
+  let scene: Scene | undefined;
+  let placed: { key: string; layout: Layout } | undefined;
+
+  async function render(query: URLSearchParams): Promise<Html> {
+    const selection = select(await loading, query);
+    scene = undefined;
+    if (!selection) return NO_SUCH_NODE;
+    // Hiding a type of edge, or turning a page of the list, leaves the nodes where they are.
+    const key = [query.has("node"), ...selection.nodes.map(({ id }) => id)].join();
+    if (placed?.key !== key) placed = { key, layout: layOut(selection, !selection.around) };
+    scene = { ...withoutHidden(selection, selection.hidden), ...placed.layout, centre: selection.around && 0 };
+    return graphView(selection, scene, query);
+  }
+
+  const canvas = new GraphCanvas(find(picture, "canvas"), (node) => {
+    view.go(aroundHref(node, new URLSearchParams(location.search)), picture);
+  });
+  const view = new AddressedView(root, render, () => {
+    root.querySelector("[data-picture]")?.replaceWith(picture);
+    picture.hidden = false;
+    if (scene) canvas.show(scene);
+  });
+  for (const button of picture.querySelectorAll("button")) {
+    button.addEventListener("click", () => canvas.press(button.value));
+  }
+  for (const type of ["mouseover", "focusin"]) {
+    root.addEventListener(type, ({ target }) => {
+      if (target instanceof Element) canvas.highlight(target.closest<HTMLElement>("[data-node]")?.dataset.node);
+    });
+  }
+  closeMenus(root);
+  view.draw();
+}
