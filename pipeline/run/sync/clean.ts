@@ -7,7 +7,8 @@ import { headCommit } from "../../store/repository.ts";
 import { objectOf, readTree } from "../../store/trees.ts";
 import type { Writer } from "../../store/writer.ts";
 import type { RunContext } from "../context.ts";
-import { applyEdits, assertUnedited, discardDerived, type Edits } from "../upkeep/edits.ts";
+import { discardDerived } from "../upkeep/derived.ts";
+import { applyEdits, assertUnedited, type Edits } from "../upkeep/edits.ts";
 import type { Link } from "./integrate.ts";
 import { unpushedRange } from "./outgoing.ts";
 

@@ -7,8 +7,9 @@ import { currentBranch, headCommit, unfinishedOperation } from "../../store/repo
 import type { Writer } from "../../store/writer.ts";
 import { changeBrain, refresh, type Settled, settle } from "../change.ts";
 import type { RunContext } from "../context.ts";
+import { recordEpisodes } from "../projects/episodes.ts";
 import { recordVerdicts } from "../review/verdicts.ts";
-import { discardDerived } from "../upkeep/edits.ts";
+import { discardDerived } from "../upkeep/derived.ts";
 import { CLEANING_RECORDS, cleaningIsDue, cleanMerged, foldUnpushed } from "./clean.ts";
 import { type Integrated, integrate, type Link } from "./integrate.ts";
 import type { Preference } from "./merge-text.ts";
@@ -24,12 +25,15 @@ export interface SyncOptions {
   push?: boolean | undefined;
 }
 
-export interface SyncResult extends Settled, Integrated {
+interface Exchanged extends Integrated {
+  /** Commits that the remote did not have. */
+  pushed: number;
+}
+
+export interface SyncResult extends Settled, Exchanged {
   branch: string;
   /** The remote's address, without credentials. */
   url: string;
-  /** Commits that the remote did not have. */
-  pushed: number;
 }
 
 async function linkOf({ brain, repository }: Writer): Promise<Link> {
@@ -53,10 +57,25 @@ async function receive(writer: Writer, link: Link, tip: string, options: SyncOpt
   return integrated;
 }
 
-/** As `sync`, for a caller that holds the lock. Whatever the writer has pending is committed first. */
-export async function syncWith(writer: Writer, context: RunContext, options: SyncOptions = {}): Promise<SyncResult> {
-  await writer.commit("Update the brain");
-  const link = await linkOf(writer);
+/** Commits what the merged files imply. Says whether `forget` or `redact` had a part in them. */
+async function followUp(
+  writer: Writer,
+  link: Link,
+  tip: string | undefined,
+  merged: boolean,
+  context: RunContext,
+): Promise<boolean> {
+  const cleaning = await cleaningIsDue(link, tip);
+  if (cleaning) await cleanMerged(writer, context);
+  await refresh(writer, context);
+  await recordVerdicts(writer, context);
+  // Each side wrote its episodes from the part of a session that it had.
+  if (merged && (await headCommit(link.repository)) !== tip) recordEpisodes(writer);
+  await writer.commit("Record what follows from the merge");
+  return cleaning;
+}
+
+async function exchange(writer: Writer, link: Link, options: SyncOptions, context: RunContext): Promise<Exchanged> {
   const { repository, remote, branch } = link;
   const total = { received: 0, renumbered: 0, dropped: 0, pushed: 0 };
   let tip = await remote.fetch(branch);
@@ -66,35 +85,48 @@ export async function syncWith(writer: Writer, context: RunContext, options: Syn
       const integrated = await receive(writer, link, tip, options);
       for (const key of ["received", "renumbered", "dropped"] as const) total[key] += integrated[key];
     }
-    const cleaning = await cleaningIsDue(link, tip);
-    if (cleaning) await cleanMerged(writer, context);
-    await refresh(writer, context);
-    await recordVerdicts(writer, context);
-    await writer.commit("Record the verdicts on lessons");
-
-    if ((await headCommit(repository)) === tip || options.push === false) break;
+    const cleaning = await followUp(writer, link, tip, total.received > 0, context);
+    if ((await headCommit(repository)) === tip || options.push === false) return total;
     await assertNoCode(link, tip);
     if (cleaning && (await foldUnpushed(link, tip))) {
       context.say("The unpushed commits held forgotten or redacted text, so they are pushed as one commit without it.");
     }
-    const head = (await headCommit(repository)) ?? "";
-    const commits = await countUnpushed(link, tip);
+    const pushed = await countUnpushed(link, tip);
     if (!tip && attempt === 1) context.say(`First push of ${branch} to ${remote.url}. ${PUBLIC_WARNING}`);
     try {
-      await remote.push(head, branch);
-      total.pushed = commits;
-      break;
+      await remote.push((await headCommit(repository)) ?? "", branch);
+      return { ...total, pushed };
     } catch (error) {
       if (!(error instanceof GitError) || attempt === ATTEMPTS) throw error;
       await sleep(Math.random() * Math.min(50 * 2 ** attempt, 5000));
       const before = tip;
       tip = await remote.fetch(branch);
       // The winner of a race may still hold the remote's lock; any other refusal would only be repeated.
-      if (tip === before && !(attempt < 4 && /cannot lock ref|failed to update ref/.test(messageOf(error))))
-        throw error;
+      const wasLocked = attempt < 4 && /cannot lock ref|failed to update ref/.test(messageOf(error));
+      if (tip === before && !wasLocked) throw error;
     }
   }
-  return { ...(await settle(writer, context, "Update the brain")), ...total, branch, url: remote.url };
+}
+
+/** As `sync`, for a caller that holds the lock. Whatever the writer has pending is committed first. */
+export async function syncWith(writer: Writer, context: RunContext, options: SyncOptions = {}): Promise<SyncResult> {
+  await writer.commit("Update the brain");
+  const link = await linkOf(writer);
+  const before = await headCommit(link.repository);
+  try {
+    const exchanged = await exchange(writer, link, options, context);
+    return {
+      ...(await settle(writer, context, "Update the brain")),
+      ...exchanged,
+      branch: link.branch,
+      url: link.remote.url,
+    };
+  } catch (error) {
+    // Lessons that arrived should reach the agents even where the push is refused.
+    if (error instanceof BrainError && (await headCommit(link.repository)) !== before)
+      await settle(writer, context, "Update the brain");
+    throw error;
+  }
 }
 
 /** Fetches the data branch, integrates it and pushes, again if another machine was faster. It never forces. */

@@ -1,9 +1,6 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { updateDatabase } from "../../db/update.ts";
 import { BrainError } from "../../model/errors.ts";
 import { uncommittedPaths } from "../../store/advance.ts";
-import { listFiles } from "../../store/files.ts";
 import type { Writer } from "../../store/writer.ts";
 
 /** What to do to the brain's files: each one's new content, or null to remove it. */
@@ -41,21 +38,4 @@ export function applyEdits(writer: Writer, edits: Edits): void {
   for (const file of written) writer.write(file, edits.get(file) ?? "");
   for (const file of removed.toReversed()) writer.remove(file);
   writer.rescan();
-}
-
-function empty(folder: string, kept: RegExp): void {
-  if (!existsSync(folder)) return;
-  for (const name of readdirSync(folder))
-    if (!kept.test(name)) rmSync(join(folder, name), { recursive: true, force: true });
-}
-
-/** Untracked files still hold the old text, and so do the free pages of brain.db. All can be made again. */
-export async function discardDerived(writer: Writer): Promise<void> {
-  const { dir } = writer.brain;
-  empty(join(dir, ".cache"), /^(?:lock|tmp)$/);
-  empty(join(dir, "_site"), /^(?:\.git|CNAME)$/);
-  empty(join(dir, "logs"), /^$/);
-  for (const file of listFiles(dir, "projects")) if (/^projects\/[^/]+\/brain\./.test(file)) rmSync(join(dir, file));
-  writer.rescan();
-  await updateDatabase(writer.brain, writer.catalog, { rebuild: true });
 }

@@ -8,8 +8,9 @@ import type { Writer } from "../../store/writer.ts";
 import { changeBrain, type Settled, settle } from "../change.ts";
 import type { RunContext } from "../context.ts";
 import { assertBrainExists } from "../database.ts";
-import { recordProjectWork } from "../projects/episodes.ts";
-import { applyEdits, assertUnedited, discardDerived, type EditedFiles, editedFiles } from "./edits.ts";
+import { recordEpisodes } from "../projects/episodes.ts";
+import { discardDerived, gatherEdits, prunePublished } from "./derived.ts";
+import { applyEdits, assertUnedited, type EditedFiles, editedFiles } from "./edits.ts";
 import { planSweep } from "./sweep.ts";
 import { type Targets, tombstonesFor } from "./targets.ts";
 
@@ -28,6 +29,7 @@ async function perform(
   targets: Targets,
   context: RunContext,
 ): Promise<ForgetResult> {
+  if (writer) await gatherEdits(writer, context);
   const catalog = writer?.catalog ?? new Catalog(brain.dir);
   const known = readRecords(brain.dir, TOMBSTONE).records;
   const fresh = tombstonesFor(targets, brain, catalog, known, context);
@@ -51,8 +53,10 @@ async function perform(
   for (const tombstone of fresh) writer.addRecord(TOMBSTONE, tombstone);
   applyEdits(writer, edits);
   await discardDerived(writer);
-  await recordProjectWork(writer, context);
-  return { dry_run: false, ...found, ...(await settle(writer, context, `Forget ${plural(removed.size, "node")}`)) };
+  recordEpisodes(writer);
+  const settled = await settle(writer, context, `Forget ${plural(removed.size, "node")}`);
+  prunePublished(brain.dir);
+  return { dry_run: false, ...found, ...settled };
 }
 
 /** Removes nodes, sessions or projects with all that quotes them, and keeps them from coming back. */

@@ -7,7 +7,9 @@ import { brainStatus } from "../../store/status.ts";
 import { changeBrain, type Settled, settle } from "../change.ts";
 import type { RunContext } from "../context.ts";
 import { assertBrainExists } from "../database.ts";
-import { applyEdits, assertUnedited, discardDerived, type EditedFiles, editedFiles } from "./edits.ts";
+import { recordEpisodes } from "../projects/episodes.ts";
+import { discardDerived, gatherEdits } from "./derived.ts";
+import { applyEdits, assertUnedited, type EditedFiles, editedFiles } from "./edits.ts";
 import { planScrub } from "./scrub.ts";
 
 /** Tells other machines to scrub what they have not pushed yet. */
@@ -34,11 +36,15 @@ export async function redact(
     return { dry_run: true, ...found, ...editedFiles(edits), ...state };
   }
   return changeBrain(brain, context, async (writer) => {
+    await gatherEdits(writer, context);
     const { edits, ...found } = await planScrub(writer.brain, context);
     await assertUnedited(writer, edits);
     if (edits.size > 0) writer.addRecord(REDACTION, { at: context.now().toISOString() });
     applyEdits(writer, edits);
-    if (writer.pending.length > 0) await discardDerived(writer);
+    if (writer.pending.length > 0) {
+      await discardDerived(writer);
+      recordEpisodes(writer);
+    }
     return {
       dry_run: false,
       ...found,

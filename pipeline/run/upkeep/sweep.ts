@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { placeHash, type Tombstone } from "../../model/record.ts";
+import type { Tombstone } from "../../model/record.ts";
 import { findSessionFiles } from "../../sources/discover.ts";
-import { fieldsOf, isFields, parseUnmeasured, textOf } from "../../sources/input/json.ts";
 import { readSessionFile } from "../../sources/read.ts";
 import { createRedactor } from "../../sources/redact/index.ts";
 import { originFile, readOrigin } from "../../sources/slim/origin.ts";
@@ -18,6 +17,7 @@ import { withoutKeys } from "../ingest/without-keys.ts";
 import type { Edits } from "./edits.ts";
 import { forgottenIn } from "./forgotten.ts";
 import { sweepCards } from "./sweep-cards.ts";
+import { sweepMentions } from "./sweep-mentions.ts";
 
 export interface Sweep {
   edits: Edits;
@@ -27,9 +27,6 @@ export interface Sweep {
   /** Untracked session files in the inbox that hold something forgotten. They may be the only copy, and stay. */
   raw: string[];
 }
-
-/** Cards have rules of their own. */
-const NOT_SEARCHED = /^records\/(?:tombstone|proposal|verdict|ballot)\/|^projects\/[^/]+\/brain\./;
 
 function sweepNodes(dir: string, catalog: Catalog, forgotten: Forgotten, sweep: Sweep): void {
   const { edits, removed, trimmed } = sweep;
@@ -102,25 +99,11 @@ export async function planSweep(
 
   const nodes = new Set([...sweep.removed, ...tombstones.flatMap(({ nodes = [] }) => nodes)]);
   sweepCards(dir, nodes, forgotten.forgottenKeys, sweep.edits);
-  const names = new Set([...nodes, ...sweep.trimmed, ...tombstones.flatMap(({ sessions = [] }) => sessions)]);
-  const places = new Set(tombstones.flatMap(({ places = [] }) => places));
   // Files that are no valid node, and logs that no node refers to, are known by their names.
   for (const file of [...listFiles(dir, "nodes"), ...listFiles(dir, "activity")]) {
     const id = /([^/]+)-\w+\.jsonl?$/.exec(file)?.[1] ?? "";
     if (nodes.has(id) && !catalog.current(id)) sweep.edits.set(file, null);
   }
-  for (const file of ["projects", "records", "reports"].flatMap((folder) => listFiles(dir, folder))) {
-    if (NOT_SEARCHED.test(file)) continue;
-    const text = readFileSync(join(dir, file), "utf8").replace(/\\(?=[^\w"\\]|_)/g, "");
-    const mentioned = (text.match(/[\w-]+/g) ?? []).some((word) => names.has(word));
-    const named =
-      places.size > 0 &&
-      (text.match(/"[^"\n]*"|`[^`\n]*`|[\w~./:-]*\w/g) ?? []).some((word) =>
-        places.has(placeHash(word.replace(/^["`]|["`]$/g, ""))),
-      );
-    const { place } = fieldsOf(parseUnmeasured(text));
-    const placed = isFields(place) && forgotten.isForgotten({ id: "", folder: textOf(place.folder) });
-    if (mentioned || named || placed) sweep.edits.set(file, null);
-  }
+  sweepMentions(brain, catalog, tombstones, new Set([...nodes, ...sweep.trimmed]), sweep.edits);
   return sweep;
 }
