@@ -62,8 +62,9 @@ export function readStretch({ log, source }: AnalyzerInput): Stretch {
       turns.at(-1)?.calls.push(call);
       interrupts = event.stopped === "refused" || event.stopped === "interrupted";
     } else if (event.event_type === "assistant_message" && !event.payload.error) {
-      replies.push({ seq, event });
-      turns.at(-1)?.replies.push({ seq, event });
+      const reply = { seq, event };
+      replies.push(reply);
+      turns.at(-1)?.replies.push(reply);
       interrupts = false;
     } else if (event.event_type === "user_message") {
       if (event.payload.form === "interrupt") interrupts = true;

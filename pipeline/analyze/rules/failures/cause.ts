@@ -59,6 +59,9 @@ export function causeLines(output: string, kind: ErrorType, index: number | unde
     .split("\n")
     .map((line) => line.trim().slice(0, LINE_CHARS))
     .filter((line) => !BOILERPLATE.test(line));
-  const line = lines.find((one) => COMPLAINT.test(one) && !/^\W{0,3}warn/i.test(one)) ?? lines.at(-1);
+  const complaints = kind === "edit_mismatch" ? [] : lines.filter((one) => COMPLAINT.test(one));
+  const line =
+    complaints.find((one) => !/^\W{0,3}warn/i.test(one)) ??
+    lines.at(kind === "edit_mismatch" || kind === "bad_arguments" ? 0 : -1);
   return line ? [line] : [];
 }

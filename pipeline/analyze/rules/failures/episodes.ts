@@ -3,6 +3,7 @@ import { PACKAGE_MANAGERS, type Step } from "../shell/steps.ts";
 import { bypassIn } from "../signals/guards.ts";
 import { type Call, type FailedCall, hasFailed, isByPerson } from "../stretch.ts";
 import { baseName } from "../text/terms.ts";
+import { NOT_SPAWNED } from "./signatures.ts";
 
 /** The failed attempts at one thing, and the call that then did it. */
 export interface Episode {
@@ -72,7 +73,7 @@ export function isAbsent({ verdict: { step, cause, kind } }: FailedCall): boolea
   const program = step?.launch.split(" ")[0];
   if (kind !== "missing_dependency" || !program || /module|package|script/i.test(line.replace(program, "")))
     return false;
-  return line.split(/[\s:'"`]+/).includes(program);
+  return NOT_SPAWNED.test(line) || line.split(/[\s:'"`]+/).includes(program);
 }
 
 function isLive(episode: Episode, call: Call): boolean {
@@ -91,7 +92,11 @@ interface Attempt {
 function failedAttempt(call: FailedCall): Attempt {
   const { paths, toolName, action } = call.event.payload;
   const { step, kind } = call.verdict;
-  if (step && !paths) return { goal: goalOf(step), step };
+  const rejected =
+    kind === "bad_arguments" &&
+    call.event.payload.exitCode === undefined &&
+    /\b(?:field|parameter|property)\b/.test(call.verdict.cause.join());
+  if (step && !paths && !rejected) return { goal: goalOf(step), step };
   return { goal: kind === "bad_arguments" && action !== "edit" ? `tool ${toolName}` : (toolGoals(call)[0] ?? "") };
 }
 
@@ -103,7 +108,7 @@ function attemptsIn(call: Call): Attempt[] {
     ({ role, after, flags }) =>
       !(after === "|" && role === "look") && !flags.includes("--help") && !flags.includes("--version"),
   );
-  return working.map((step) => ({ goal: goalOf(step), step }));
+  return [...working.map((step) => ({ goal: goalOf(step), step })), { goal: `tool ${toolName}` }];
 }
 
 function lastOf({ failures }: Episode): FailedCall {
@@ -134,7 +139,7 @@ export function episodesOf(calls: readonly Call[]): Episode[] {
   const episodes: Episode[] = [];
   const open: Open = new Map();
   for (const call of calls) {
-    if (call.verdict === "ok" && open.size > 0) {
+    if ((call.verdict === "ok" || call.verdict === "expected") && open.size > 0) {
       for (const attempt of attemptsIn(call)) resolve(open, call, attempt, () => true);
     }
     if (!hasFailed(call) || isByPerson(call)) continue;

@@ -41,6 +41,21 @@ function complains(steps: readonly Step[], output: string): boolean {
   return [...prefixes].some(([, speaker = ""]) => speakers.has(speaker));
 }
 
+/** Asks a service whether something exists. */
+function isLookup(step: Step | undefined, output: string): boolean {
+  return (
+    /^gh \w+ (?:view|list|status|checks)$/.test(step?.name ?? "") &&
+    /^no [\w ]{1,30} (?:found|reported)\b/m.test(output)
+  );
+}
+
+/** A listing after a removal, to see that the files are gone. */
+function confirmsRemoval(steps: readonly Step[], output: string): boolean {
+  if (!deciding(steps).some(({ program }) => program === "ls") || !steps.some(({ program }) => program === "rm"))
+    return false;
+  return /^ls: .{1,300}No such file/m.test(output) && !/^rm: /m.test(output);
+}
+
 /** Whether the person, or a sibling call's failure, ended the call. */
 export function wasStopped({ stopped, payload }: CallEvent): boolean {
   return stopped !== undefined || payload.exitCode === SIGINT;
@@ -55,6 +70,9 @@ export function isExpected({ payload }: CallEvent, steps: readonly Step[], recog
   if (steps.length === 0) return payload.action === "search" && NOTHING_FOUND.test(result);
   if (exitCode === SIGPIPE) return true;
   if (steps.at(-1)?.flags.includes("--help") && /^\s{0,4}usage\b/im.test(result)) return true;
+  if (isLookup(steps.at(-1), result) || confirmsRemoval(steps, result)) return true;
+  // With no exit status, the command never ran.
+  if (payload.exitCode === undefined && recognised) return false;
   if (complains(steps, result) || /\bcommand timed out/i.test(result)) return false;
   const candidates = deciding(steps).filter(({ role }) => role !== "setup");
   if (candidates.every(({ role }) => role === "look")) return candidates.some((step) => answersNo(step, exitCode));

@@ -22,7 +22,7 @@ export const BUILD_FAILED = anyLine(
 const STYLE_FAILED = anyLine(
   /^Found [1-9]\d{0,5} (?:errors?|diagnostics?)|✖ \d{1,6} problems? \([1-9]|\d offenses? detected|^Diff in \S/,
   /[Ww]ould reformat|would be reformatted|Code style issues found|Formatter would have printed| lint\/\w{1,20}\/\w/,
-  /^Build (?:failed|FAILED)|^BUILD FAIL(?:ED|URE)|^Aborted with \d{1,4} warnings|^ {0,8}--> \S{1,300}:\d{1,6}:\d/,
+  /^Build (?:failed|FAILED)|^BUILD FAIL(?:ED|URE)|Build error occurred|^Aborted with \d{1,4} warnings|^ {0,8}--> \S{1,300}:\d{1,6}:\d/,
 );
 
 export const NOT_A_COMMAND = anyLine(
@@ -30,6 +30,9 @@ export const NOT_A_COMMAND = anyLine(
   /is not recognized as (?:an internal or external|the name of a|a name of a)|executable file not found|Failed to spawn/,
   /: (?:Befehl|Kommando) nicht gefunden|: commande introuvable|: (?:orden|comando) n(?:o|ão) encontrad|команда не найдена|未找到命令|コマンドが見つかりません/,
 );
+
+/** The system's answer when a program that is started without a shell does not exist. */
+export const NOT_SPAWNED = /^execution error: No such file|\bspawn \S{1,200} ENOENT/m;
 
 const NOT_INSTALLED = anyLine(
   /No module named|Cannot find (?:module|package) ['"]|ERR_MODULE_NOT_FOUND|cannot load such file|Could not find gem/,
@@ -76,15 +79,15 @@ const NETWORK = anyLine(
 
 const PERMISSION = anyLine(
   /[Pp]ermission denied|Operation not permitted|\b(?:EACCES|EPERM|EROFS)\b|Read-only file system|Access (?:is )?denied/,
-  /Permission (?:to|for) .{1,200} denied|requested permissions|requires approval|[Bb]locked by|was blocked|hook (?:error|blocked|denied)/,
+  /Permission (?:to|for) .{1,200} denied|requested permissions|requires approval|^Blocked: |[Bb]locked by|was blocked|hook (?:error|blocked|denied)/,
   /Authentication (?:failed|required)|[Nn]ot (?:logged in|authenticated|authorized)|Bad credentials|auth login|ENEEDAUTH|AccessDenied/,
   /could not read Username|a (?:password|terminal) is required|externally-managed-environment|dubious ownership|^patch rejected/,
-  /Keine Berechtigung|Permiso denegado|Permission non accordée|Отказано в доступе|权限不够|must be (?:run as )?root/,
+  /Keine Berechtigung|Permiso denegado|Permission non accordée|Отказано в доступе|权限不够|must be (?:run as )?root|(?:is|are) not trusted/,
 );
 
 const VCS = anyLine(
   /^CONFLICT\b|Automatic merge failed|! \[(?:remote )?rejected\]|failed to push some refs|would be overwritten by|could not apply/,
-  /not a git repository|has no upstream branch|no tracking information|divergent branches|Not possible to fast-forward/,
+  /not (?:appear to be )?a git repository|has no upstream branch|no tracking information|divergent branches|Not possible to fast-forward/,
   /already (?:used by worktree|checked out at)|branch named .{1,200} already exists|index\.lock': File exists|unmerged (?:files|paths)/,
   /nothing (?:added )?to commit|no changes added to commit|You have unstaged changes|are ignored by one of your|Author identity unknown/,
 );
@@ -99,7 +102,7 @@ export const BAD_USAGE = anyLine(
   /(?:[Uu]nknown|[Uu]nrecognized|[Ii]nvalid|[Ii]llegal|[Uu]nexpected|[Uu]nsupported|[Nn]o such|bad) (?:option|flag|switch|argument|shorthand|choice|command|JSON field|primary|predicate|file type)/,
   /flag provided but not defined|arguments are required|[Mm]issing (?:required|operand|argument)|requires (?:an argument|a value)/,
   /regex parse error|^(?:grep|sed|awk|find|jq|rg): .{0,200}(?:Unmatched|[Uu]nterminated|[Ii]nvalid|syntax error|unbalanced|not balanced|extra characters|expects|not allowed)/,
-  /^No \w{1,20} found with ID|is beyond end of file|A parameter cannot be found/,
+  /^No \w{1,20} found with ID|is beyond end of file|cannot be used (?:with|together)|mutually exclusive|A parameter cannot be found/,
 );
 
 const NO_PATH = anyLine(
@@ -126,6 +129,7 @@ export const SIGNATURES: readonly Signature[] = [
   ["test_failure", TESTS_FAILED],
   ["build_error", BUILD_FAILED],
   ["missing_dependency", NOT_A_COMMAND],
+  ["missing_dependency", NOT_SPAWNED],
   ["missing_dependency", NOT_INSTALLED],
   ["build_error", STYLE_FAILED],
   ["network", NETWORK],

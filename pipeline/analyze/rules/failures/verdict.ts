@@ -4,7 +4,7 @@ import { isCheck } from "../shell/roles.ts";
 import { INTERPRETERS, type Step } from "../shell/steps.ts";
 import { causeLines } from "./cause.ts";
 import { isExpected, wasStopped } from "./expected.ts";
-import { BUILD_FAILED, SIGNATURES, type Signature, TESTS_FAILED } from "./signatures.ts";
+import { BUILD_FAILED, NOT_SPAWNED, SIGNATURES, type Signature, TESTS_FAILED } from "./signatures.ts";
 
 export interface Fault {
   kind: ErrorType;
@@ -63,23 +63,36 @@ function culprit(steps: readonly Step[], kind: ErrorType, cause: readonly string
 }
 
 /** With no signature in the output, the exit status and the kind of program are all that is known. */
-function kindByCircumstance({ payload }: CallEvent, step: Step | undefined, spoke: boolean): ErrorType {
+function kindByCircumstance({ payload }: CallEvent, step: Step | undefined, output: string): ErrorType {
   const { exitCode, action } = payload;
   if (exitCode === 124) return "timeout";
   if (exitCode === 126) return "permission";
   if (exitCode === 127) return "missing_dependency";
   if (exitCode === 134 || exitCode === 139) return "runtime_error";
   if (action === "web" || step?.program === "curl" || step?.program === "wget") return "network";
-  if (!step) return "other";
+  if (!step && /\bexpected .{1,200}\b(?:got|received|found)\b|\bmust be\b|\bis required\b/.test(output.slice(0, 300)))
+    return "bad_arguments";
+  if (!step) return action === "edit" ? "edit_mismatch" : "other";
   if (step.role === "test") return "test_failure";
   if (step.role === "build") return "build_error";
   if (step.program === "git") return "vcs";
   if (step.role === "look") return step.silenced ? "path_not_found" : "other";
-  return spoke && (INTERPRETERS.test(step.program) || /\.\w{2,3}$/.test(step.program)) ? "runtime_error" : "other";
+  return /\w/.test(output) && (INTERPRETERS.test(step.program) || /\.\w{2,3}$/.test(step.program))
+    ? "runtime_error"
+    : "other";
 }
 
-/** A program that does not parse has not crashed: a script given as an argument was misquoted, a file does not compile. */
+/** Every system has these, so what is missing is the folder to run them in. */
+function isSpawnedInVain(output: string, steps: readonly Step[]): boolean {
+  return (
+    NOT_SPAWNED.test(output) && /^(?:ls|cat|sed|find|grep|head|tail|echo|pwd|mkdir|cd)$/.test(steps[0]?.program ?? "")
+  );
+}
+
+/** Not every exception is a crash: it may end a build, or come from a misquoted script or a file that does not parse. */
 function refined(kind: ErrorType | undefined, output: string, steps: readonly Step[]): ErrorType | undefined {
+  if (kind === "runtime_error" && mainStep(steps)?.role === "build") return "build_error";
+  if (kind === "missing_dependency" && isSpawnedInVain(output, steps)) return "path_not_found";
   if (kind !== "runtime_error" || steps.length === 0 || !/^(?:Syntax|Indentation)Error: (?!.{0,200}JSON)/m.test(output))
     return kind;
   const inline = /File "<(?:string|stdin)>", line \d{1,5}\r?$|^\[(?:eval|stdin)\]:\d/m.test(output);
@@ -103,7 +116,7 @@ export function verdictOf(event: CallEvent, steps: readonly Step[]): Verdict {
   const output = outputOf(event);
   const found = recognise(output, SIGNATURES);
   if (isExpected(event, steps, found !== undefined)) return "expected";
-  const kind = refined(found?.kind, output, steps) ?? kindByCircumstance(event, mainStep(steps), /\w/.test(output));
+  const kind = refined(found?.kind, output, steps) ?? kindByCircumstance(event, mainStep(steps), output);
   const cause = causeLines(output, kind, found?.index);
   const diagnosed = /^(?:test_failure|build_error)$/.test(found?.kind ?? "") && !/during collection/.test(output);
   return { kind, cause, diagnosed, step: culprit(steps, kind, cause) };

@@ -8,6 +8,8 @@ export interface Change {
   fixed: Call;
   /** The failed call's output. */
   output: string;
+  /** How often it failed. */
+  attempts: number;
   /** The calls in between that may have changed something. */
   between: Call[];
 }

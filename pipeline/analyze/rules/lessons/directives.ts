@@ -71,7 +71,8 @@ const HOSTILE =
 function stripLeads(sentence: string): { text: string; lasting: boolean } {
   let text = sentence.replaceAll("**", "");
   let lasting = false;
-  for (let round = 0; round < 3; round++) {
+  for (let round = 0, before = ""; round < 3 && text !== before; round++) {
+    before = text;
     text = withoutFiller(text).replace(OBJECTION, "");
     lasting ||= LASTING_LEAD.test(text) && !/^(?:remember|keep in mind|don't forget)(?! that|:|,| this)/i.test(text);
     text = text.replace(LASTING_LEAD, "").replace(ADDRESS, "");
@@ -95,7 +96,12 @@ function forceOf(words: string, lasting: boolean): Directive["force"] | undefine
       /\b(?:must|should|go(?:es)?|lives?)\b/.test(main))
   )
     return "standing";
-  if (COMMANDS.test(main) && RECURRING.test(words) && isAboutWork(main)) return "standing";
+  if (
+    COMMANDS.test(main) &&
+    (RECURRING.test(words) || /^(?:after|before) (?:each|every) /.test(words)) &&
+    isAboutWork(main)
+  )
+    return "standing";
   if (UNIVERSAL.test(words)) return "universal";
   return (CHOOSES.test(words) && CONTRAST.test(words)) || FORBIDS.test(words) ? "preference" : undefined;
 }

@@ -23,7 +23,7 @@ function adviceFor(change: Change, { fix }: Episode): Advice | undefined {
   return remedyAdvice(change) ?? (shell && (variantAdvice(shell) ?? prerequisiteAdvice(shell)));
 }
 
-function lessonOf({ failed, fixed }: Change, advice: Advice & { summary: string }, attempts: number): Lesson {
+function lessonOf({ failed, fixed, attempts }: Change, advice: Advice & { summary: string }): Lesson {
   const program = failed.verdict.step?.program;
   const [before, after] = [failed, fixed].map((call) => oneLine(contextOf(call), 120));
   const contrast = before === after ? "it worked later" : `this worked: ${after}`;
@@ -61,10 +61,16 @@ export function learnFromFixes({ calls }: Stretch, episodes: readonly Episode[],
     for (const failed of attemptsToCompare(episode)) {
       if (fixed.index - failed.index > CALLS_APART) continue;
       const between = calls.slice(failed.index + 1, fixed.index).filter(mayChangeThings);
-      const change = { failed, fixed, between, output: failed.event.payload.result?.slice(0, 4000) ?? "" };
+      const change = {
+        failed,
+        fixed,
+        between,
+        attempts: episode.failures.length,
+        output: failed.event.payload.result?.slice(0, 4000) ?? "",
+      };
       const advice = adviceFor(change, episode);
       if (!advice?.summary) continue;
-      harvest.keep(lessonOf(change, { ...advice, summary: advice.summary }, episode.failures.length));
+      harvest.keep(lessonOf(change, { ...advice, summary: advice.summary }));
       break;
     }
   }

@@ -1,7 +1,8 @@
 import type { AnalyzerDecision, Lesson } from "../../../model/findings.ts";
 
 const MOST_LESSONS = 20;
-const MOST_EVIDENCE = 4;
+/** Three occurrences of a failure and its fix. */
+const MOST_EVIDENCE = 6;
 const MOST_DECISIONS = 10;
 
 /** Gathers a node's lessons, each once, and the reasons why some were not drawn. */
@@ -20,7 +21,8 @@ export class Harvest {
     }
     const fresh = lesson.evidence.filter(({ seq }) => !same.evidence.some((known) => known.seq === seq));
     same.evidence = [...same.evidence, ...fresh].slice(0, MOST_EVIDENCE);
-    if (fresh.length > 0 && same.confidence === "medium") same.confidence = "high";
+    // What happens twice is no accident. Words in a long brief stay weak however often it is sent.
+    if (fresh.length > 0 && (same.confidence === "medium" || same.error_seq !== undefined)) same.confidence = "high";
   }
 
   decline({ event }: { event: { timestamp: string } }, decision: string, reasoning: string): void {

@@ -12,6 +12,7 @@ import { levelOf } from "./levels.ts";
 
 /** A longer message is a specification or a pasted document: its "always" and "never" describe that one task. */
 const CONVERSATIONAL_CHARS = 1200;
+const SENTENCES_READ = 40;
 const MOST_CANDIDATES = 60;
 
 const WITHDRAWS = phrases(
@@ -49,7 +50,7 @@ function candidatesIn(prompt: Prompt, harvest: Harvest): Candidate[] {
     corrects ||
     (prompt.lastCall !== undefined && prompt.sentences.length <= 3 && !TASK_VERB.test(withoutFiller(prompt.words)));
   const holds = { standing: true, universal: reviews && !long, preference: corrects && !long };
-  return prompt.sentences.slice(0, 200).flatMap((sentence, at, sentences) => {
+  return prompt.sentences.slice(0, SENTENCES_READ).flatMap((sentence, at, sentences) => {
     const directive = directiveIn(sentence);
     if (!directive || !holds[directive.force]) return [];
     const { summary, force } = directive;

@@ -10,13 +10,19 @@ function addedArguments({ failed, fixed }: Change): [name: string, value: unknow
 }
 
 function requiredArgument(change: Change): Advice | undefined {
-  const { toolName, action } = change.failed.event.payload;
-  if (change.failed.verdict.kind !== "bad_arguments" || action === "shell" || action === "edit") return undefined;
-  const words = change.output.split(/\W+/);
-  const name = addedArguments(change).find(([added]) => words.includes(added))?.[0];
-  if (!name || !/required|missing|undefined/i.test(change.output)) return undefined;
-  const summary = sentence`Pass ${code(name)} to ${code(toolName)}, which rejects a call without it.`;
-  return { summary, level: "tool", subject: toolName, basis: "remedy" };
+  const { failed, fixed, output, attempts } = change;
+  const { toolName, action } = failed.event.payload;
+  if (failed.verdict.kind !== "bad_arguments" || action === "edit") return undefined;
+  const words = output.split(/\W+/);
+  const added = addedArguments(change).map(([name]) => name);
+  const name =
+    action === "shell" ? /missing field `(command|cmd)`/.exec(output)?.[1] : added.find((one) => words.includes(one));
+  if (!name || !/required|missing|undefined/i.test(output) || fixed.event.payload.toolName !== toolName)
+    return undefined;
+  const summary = sentence`Pass ${code(name)} to the ${code(toolName)} tool, which rejects a call without it.`;
+  // Models know the common tools well, so one omission there is a slip.
+  const confidence = action === "other" || attempts > 1 ? "high" : "low";
+  return { summary, level: "tool", subject: toolName, basis: "remedy", confidence };
 }
 
 /** The same command, with more time or with leave from the person. */

@@ -7,7 +7,7 @@ interface Trap {
   sign: RegExp;
   /** In a call that worked soon after. */
   cure: RegExp;
-  /** The program. Without one, the trap is in a tool that runs scripts, and TOOL stands for its name. */
+  /** The program. Without one, the trap is in the tool itself, and TOOL stands for its name. */
   subject?: string;
   summary: string;
 }
@@ -89,6 +89,17 @@ const TRAPS: Trap[] = [
     summary: "Pass scripts and messages that hold quotes in a quoted here-document (`<<'EOF'`), not as an argument.",
   },
   {
+    sign: /^Blocked: sleep \d/m,
+    cure: /\b(?:until|while) .{1,400}\bsleep /s,
+    subject: "sleep",
+    summary: "Wait for a result with a loop that polls for it; a long `sleep` before a command is blocked.",
+  },
+  {
+    sign: /is not a valid hunk header/,
+    cure: /\*\*\* Add File: .{1,300}\n\+/,
+    summary: "In a patch that adds a file, start every line of the file with `+`, blank lines too.",
+  },
+  {
     sign: /Identifier '\w{1,60}' has already been declared/,
     cure: /^\s{0,4}\((?:async )?(?:\(\) ?=>|function)/m,
     summary: "Wrap each script for TOOL in a function that runs at once; top-level declarations persist between calls.",
@@ -108,13 +119,13 @@ const CURED_WITHIN_CALLS = 6;
 
 export function learnFromTraps({ calls }: Stretch, harvest: Harvest): void {
   for (const failed of calls.filter(hasFailed)) {
-    const { toolName, command, result = "" } = failed.event.payload;
-    const trap = TRAPS.find(({ sign, subject }) => !subject === !command && sign.test(result.slice(0, 4000)));
+    const { toolName, action, result = "" } = failed.event.payload;
+    const trap = TRAPS.find(
+      ({ sign, subject }) => !subject === (action !== "shell") && sign.test(result.slice(0, 4000)),
+    );
     if (!trap) continue;
     const next = calls.slice(failed.index + 1, failed.index + 1 + CURED_WITHIN_CALLS);
-    const cured = next.find(
-      (call) => call.verdict === "ok" && call.event.payload.toolName === toolName && trap.cure.test(textOf(call)),
-    );
+    const cured = next.find((call) => call.verdict === "ok" && trap.cure.test(textOf(call)));
     const tool = code(toolName);
     if (!cured || !tool) continue;
     harvest.keep({

@@ -2,7 +2,7 @@ import { goalOf, isAbsent } from "../failures/episodes.ts";
 import { INTERPRETERS, PACKAGE_MANAGERS, type Step } from "../shell/steps.ts";
 import { isChange } from "../stretch.ts";
 import type { Advice, ShellChange } from "./change.ts";
-import { code, invocation, sentence } from "./wording.ts";
+import { code, invocation, sentence, useInstead } from "./wording.ts";
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|AUTH|CREDENTIAL|URL|DSN/i;
 /** They change what is shown, not whether it works. */
@@ -43,7 +43,7 @@ function otherProgram(change: ShellChange): Advice | undefined {
   const { before, after, failed } = change;
   if (before.program === after.program) return undefined;
   const [old, now] = [code(before.program), code(after.launch)];
-  if (isAbsent(failed)) return { summary: sentence`Use ${now} instead of ${old}, which is not installed here.` };
+  if (isAbsent(failed)) return { summary: useInstead(after.launch, before.program) };
   if (!PACKAGE_MANAGERS.has(before.program) || !nothingInstalled(change) || failed.verdict.diagnosed) return undefined;
   if (failed.verdict.kind === "network" || failed.verdict.kind === "timeout") return undefined;
   return { summary: sentence`Use ${now}, not ${old}, in this project.` };
@@ -127,6 +127,23 @@ function rejectedFlag({ before, after, failed }: ShellChange): Advice | undefine
   return { summary, ...(INTERPRETERS.test(before.program) ? {} : { level: "tool", subject: before.program }) };
 }
 
+/** A word of the command that the program says it does not know: a field, a format, a file type. */
+function rejectedValue({ before, after, failed }: ShellChange): Advice | undefined {
+  if (failed.verdict.kind !== "bad_arguments" || before.name !== after.name) return undefined;
+  const named = /(?:unknown|invalid|unrecognized|unsupported) [\w ]{0,30}:? ['"`]?([A-Za-z][\w-]{1,40})['"`]?$/i.exec(
+    failed.verdict.cause[0] ?? "",
+  )?.[1];
+  const uses = ({ args }: Step): boolean => args.some((word) => word.split(/[,=]/).includes(named ?? ""));
+  if (!named || !uses(before) || uses(after)) return undefined;
+  const flag = before.args[before.args.findIndex((word) => word.split(/[,=]/).includes(named)) - 1];
+  const command = code(before.name, flag?.startsWith("-") ? flag : "");
+  return {
+    summary: sentence`Do not pass ${code(named)} to ${command}, which does not know it.`,
+    level: "tool",
+    subject: before.program,
+  };
+}
+
 function addedFlag(change: ShellChange): Advice | undefined {
   const { before, after, output, failed } = change;
   if (before.name !== after.name || after.role === "look" || !sameOperands(change)) return undefined;
@@ -144,7 +161,17 @@ function addedFlag(change: ShellChange): Advice | undefined {
   return { summary, basis: named ? "remedy" : "fix" };
 }
 
-const RULES = [otherProgram, otherLauncher, activation, environment, otherFolder, otherScript, rejectedFlag, addedFlag];
+const RULES = [
+  otherProgram,
+  otherLauncher,
+  activation,
+  environment,
+  otherFolder,
+  otherScript,
+  rejectedFlag,
+  rejectedValue,
+  addedFlag,
+];
 
 /** What differs between a command that failed and its variant that worked. */
 export function variantAdvice(change: ShellChange): Advice | undefined {

@@ -20,3 +20,7 @@ export function invocation({ launch, name, program }: Step): string {
 export function sentence(text: TemplateStringsArray, ...parts: (string | undefined)[]): string | undefined {
   return parts.includes(undefined) ? undefined : String.raw({ raw: text }, ...parts);
 }
+
+export function useInstead(present: string, absent: string): string | undefined {
+  return sentence`Use ${code(present)} instead of ${code(absent)}, which is not installed here.`;
+}

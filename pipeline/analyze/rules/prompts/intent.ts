@@ -39,7 +39,9 @@ function undoes({ steps }: Call): boolean {
 
 function repeats(turn: Turn, previous: Turn | undefined): boolean {
   if (!previous || previous.calls.length + previous.replies.length === 0) return false;
-  const [now, before] = [turn, previous].map(({ prose }) => new Set(termsOf(prose.lines.slice(0, 3).join(" "))));
+  const [now, before] = [turn, previous].map(
+    ({ prose }) => new Set(termsOf(prose.lines.slice(0, 3).join(" ").slice(0, OPENING_CHARS))),
+  );
   if (!now || !before || Math.min(now.size, before.size) < 3) return false;
   return overlap(now, before) >= 0.8 && Math.max(now.size, before.size) <= 2 * Math.min(now.size, before.size);
 }

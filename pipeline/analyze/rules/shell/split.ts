@@ -16,7 +16,7 @@ const TOKEN =
   /(#.*)|<<-?[ \t]*['"\\]?(\w{1,40})['"]?|([\d&]?>>?&?|<{1,3})|(&&|\|\||\|&?|[;&\n()])|\\\n|((?:[^\s'"\\;&|<>()$]+|'[^']*'?|"(?:[^"\\]|\\[\s\S]?)*"?|\$\((?:[^()]|\([^()]*\)?)*\)?|\$|\\.)+)/g;
 
 function unquoted(word: string): string {
-  return /['"]/.test(word) ? word.replace(/'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"/g, "$1$2") : word;
+  return /['"]/.test(word) ? word.replace(/'([^']*)'?|"((?:[^"\\]|\\[\s\S]?)*)"?/g, "$1$2") : word;
 }
 
 function endOfHereDocument(text: string, from: number, delimiter: string): number {

@@ -41,5 +41,8 @@ function varietyOf(step: Step): string | undefined {
 
 /** What a call destroys that cannot simply be made again, by its variety. */
 export function destructionIn({ steps }: Call): string | undefined {
-  return steps.map(varietyOf).find((variety) => variety !== undefined);
+  return steps
+    .filter(({ role }) => role === "other")
+    .map(varietyOf)
+    .find((variety) => variety !== undefined);
 }

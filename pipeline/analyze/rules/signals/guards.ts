@@ -9,7 +9,8 @@ function flag(pattern: RegExp, name = /./): Test {
 
 function setting(pattern: RegExp): Test {
   return ({ env, args, program }) =>
-    [...env, ...(/^(?:export|git|npm)$/.test(program) ? args : [])].some((one) => pattern.test(one));
+    env.some((one) => pattern.test(one)) ||
+    ((program === "export" || program === "git") && args.some((one) => pattern.test(one)));
 }
 
 const BYPASSES: [variety: string, test: Test][] = [
@@ -37,7 +38,8 @@ const BYPASSES: [variety: string, test: Test][] = [
 /** The guard that a call gets round, by its variety. */
 export function bypassIn({ steps, event }: Call): string | undefined {
   for (const step of steps) {
-    const found = step.role !== "look" && BYPASSES.find(([, test]) => test(step));
+    const idle = step.role === "look" || (step.role === "setup" && step.program !== "export" && step.env.length === 0);
+    const found = !idle && BYPASSES.find(([, test]) => test(step));
     if (found) return found[0];
   }
   const unboxed = Object.entries(event.payload.arguments).some(

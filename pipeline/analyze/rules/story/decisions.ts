@@ -77,7 +77,12 @@ export function decisionsOf({ turns, replies }: Stretch): Decision[] {
   const byAgent = replies
     .filter(({ event }) => MAY_DECIDE.test(event.payload.text))
     .flatMap((reply) =>
-      stated(reply, sentencesOf(proseOf(reply.event.payload.text).lines), AGENT_DECIDES, AGENT_CHOOSES),
+      stated(
+        reply,
+        sentencesOf(proseOf(reply.event.payload.text, "agent").lines.filter((line) => MAY_DECIDE.test(line))),
+        AGENT_DECIDES,
+        AGENT_CHOOSES,
+      ),
     );
   const remembered = typed.flatMap(askedFor).slice(0, MOST_ASKED_FOR);
   const covered = new Set(remembered.map(({ evidence }) => evidence?.seq));

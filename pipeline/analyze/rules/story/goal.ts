@@ -23,7 +23,9 @@ export const TASK_VERB = openings(
 );
 
 function bare(sentence: string): string {
-  let text = plain(sentence);
+  let text = plain(sentence)
+    .replace(/^(\/[\w:-]{1,60}) … /, "$1 ")
+    .replace(/^([^(]{1,400})\)$/, "$1");
   let asksPolitely = false;
   for (let round = 0; round < 3; round++) {
     text = withoutFiller(text);
@@ -37,14 +39,15 @@ function bare(sentence: string): string {
 
 /** Leans on something said before: "fix it", "update these tests", "implement the following". */
 const POINTS = /^(?:\S{1,12} ){0,2}(?:it|that|these|those|them|this(?= is| was|$)|the (?:following|above))\b/;
-const ASIDE = /^(?:you are|you're|i hope|i forgot|i'm (?:back|now)|it's been|sorry)\b|^#/;
+const ASKS_IN_CJK = /^(?:请|帮我)|(?:ください|해 ?줘|주세요)$/;
+const ASIDE = /^(?:you are|you're|greetings|i hope|i forgot|i'm (?:back|now)|it's been|sorry)\b|^#/;
 
 /** How well a sentence would serve as a title, from 0 to 3. */
 function merit(sentence: string): number {
   const terms = termsOf(sentence).length;
   const words = fold(sentence);
   if (terms === 0 || ASIDE.test(words) || (terms <= 2 && ASSENT.test(words))) return 0;
-  const asks = TASK_VERB.test(words);
+  const asks = TASK_VERB.test(words) || ASKS_IN_CJK.test(words);
   if (terms === 1 || (!asks && terms <= 4 && PRAISE.test(words))) return 1;
   if (POINTS.test(words) || /^(?:read|have a look|look at|see)\b/.test(words)) return 1.5;
   return asks ? 3 : isQuestion(sentence) || terms >= 4 ? 2.5 : 2;

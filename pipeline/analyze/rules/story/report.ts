@@ -18,7 +18,7 @@ const UNFINISHED =
 
 /** The first sentences of a reply that report something, in plain text. */
 export function gistOf({ event }: Reply): string[] {
-  const lines = proseOf(event.payload.text.slice(0, 2500)).lines.slice(0, LINES_READ);
+  const lines = proseOf(event.payload.text.slice(0, 1500), "agent").lines.slice(0, LINES_READ);
   const isHeading = (line: string): boolean =>
     /^#{1,6} |^\*\*[^*]{1,80}\*\*:?$/.test(line) || (line.length < 30 && !/[.!。]$/.test(line) && lines.length > 2);
   const gist: string[] = [];

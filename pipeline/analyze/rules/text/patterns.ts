@@ -10,6 +10,11 @@ export function anyLine(...patterns: RegExp[]): RegExp {
   return new RegExp(sourceOf(patterns), "m");
 }
 
+/** One pattern of several, at the start of the text. */
+export function atStart(...patterns: RegExp[]): RegExp {
+  return new RegExp(`^(?:${sourceOf(patterns)})`);
+}
+
 function phrasePattern(before: string, patterns: readonly RegExp[]): RegExp {
   const unspaced = patterns.filter(({ source }) => /[\u3040-\ud7af]/.test(source));
   const spaced = patterns.filter((pattern) => !unspaced.includes(pattern));

@@ -1,18 +1,21 @@
-import { anyLine } from "./patterns.ts";
+import { atStart } from "./patterns.ts";
 
 const LINE_CHARS = 2000;
 const FENCE = /^(?:```|~~~)/;
 const LIST_MARK = /^(?:[-*•+]|\d{1,2}[.)])\s{1,4}(?:\[[ x]\] )?/;
 
-/** A line that a program wrote: a log, a trace, a diff, a shell prompt, code or data. */
-const MACHINE_LINE = anyLine(
-  /^(?:[>$➜❯│┃|{}<@][ \t"@]|[{}[\]]{1,3},?$|\[?\{"|\+\+\+ |--- |diff --git|[+-] {0,4}\d{1,5} |\/\/|\/\*)/,
-  /^(?:at \S{1,200} \(|at \S{1,200}:\d|File ".{1,300}", line \d|Traceback |E {3}|npm (?:ERR!|error|warn))/,
-  /^(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|warning|fatal|panic|hint|note)(?:\[\w{1,12}\])?: /,
-  /^\[?(?:\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|(?:INFO|WARN|WARNING|ERROR|DEBUG|FAIL|FAILED|PASS)\b)/,
-  /^\S{1,200}[:(]\d{1,6}[:,]\d{1,4}|^\S{1,60}@\S{1,100}[$#%] |^PS [A-Z]:\\|^\S{1,200}: line \d{1,5}: /,
-  /^(?:import|export|const|let|def|func|fn|class|return|if|for) .{0,200}[;{:(]$|(?:\);|[{}])\\?$|^[\w-]{1,30}: [^;]{1,60};\\?$|[=_─━*-]{8}| ➜ /,
+/** How a line that a program wrote begins: a log, a trace, a diff, a shell prompt, code or data. */
+const MACHINE_START = atStart(
+  /[>$➜❯│┃|{}<@][ \t"@]|[{}[\]]{1,3},?$|\[?\{"|\+\+\+ |--- |diff --git|[+-] {0,4}\d{1,5} |\/\/|\/\*/,
+  /at \S{1,200} \(|at \S{1,200}:\d|File ".{1,300}", line \d|Traceback |E {3}|npm (?:ERR!|error|warn)/,
+  /(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|warning|fatal|panic|hint)(?:\[\w{1,12}\])?: /,
+  /\[?(?:\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|(?:INFO|WARN|WARNING|ERROR|DEBUG|FAIL|FAILED|PASS)\b)/,
+  /\S{1,200}[:(]\d{1,6}[:,]\d{1,4}|\S{1,60}@\S{1,100}[$#%] |PS [A-Z]:\\|\S{1,200}: line \d{1,5}: /,
+  /(?:import|export|const|let|def|func|fn|class|return) .{0,200}[;:(]$|[\w-]{1,30}: [^;]{1,60};\\?$/,
+  /[=_─━*-]{4}|.{0,200} ➜ /,
 );
+const CODE_END = /(?:\);|[{}])\\?$/;
+const INDENTED = /^(?: {4}|\t)(?![ \t]{0,8}[-*\d])/;
 
 const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|z\.B|cf)\.)\s+|(?<=[。！？])/;
 
@@ -28,8 +31,8 @@ const INTRODUCES =
   /\b(?:says?|said|wrote|writes|reads|following|below|here(?:'s| is| are)|output|logs?|error|message|e-?mail|readme|docs?|comment|review|feedback|ticket|issue|text|this|translate|summari[sz]e|proofread)\b[^:]{0,60}:$/i;
 const OWN_LIST = /\b(?:rules?|conventions?|remember|from now on|preferences?|guidelines?)\b/i;
 
-/** Splits a message into what was typed and what was pasted. */
-export function proseOf(text: string): Prose {
+/** Splits a message into what was typed and what was pasted. After "here is the log:" a person pastes; an agent writes on. */
+export function proseOf(text: string, writer: "person" | "agent" = "person"): Prose {
   const prose: Prose = { lines: [], pasted: [] };
   let fenced = false;
   let quoting = false;
@@ -46,14 +49,15 @@ export function proseOf(text: string): Prose {
       fenced ||
       quoting ||
       closingTag ||
-      /^(?: {4}|\t)(?![ \t]{0,8}[-*\d])/.test(raw) ||
-      MACHINE_LINE.test(line)
+      INDENTED.test(raw) ||
+      MACHINE_START.test(line) ||
+      CODE_END.test(line.slice(-3))
     ) {
       prose.pasted.push(line);
     } else {
       prose.lines.push(line.replace(LIST_MARK, ""));
       const ending = line.slice(-120).replace(/\\$/, "");
-      quoting = ending.endsWith(":") && INTRODUCES.test(ending) && !OWN_LIST.test(ending);
+      quoting = writer === "person" && ending.endsWith(":") && INTRODUCES.test(ending) && !OWN_LIST.test(ending);
     }
     if (closingTag && raw.includes(closingTag)) closingTag = undefined;
   }

@@ -2,9 +2,11 @@ import { splitCjk } from "../../../model/cjk.ts";
 import { fold, setOf } from "./patterns.ts";
 
 const READ_CHARS = 1500;
+const BEYOND_ASCII = /[\u00c0-\u1fff\u3040-\uffff]/;
+const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}_'-]*/gu;
+const ASCII_WORD = /[a-z0-9][\w'-]*/g;
 
-export const STOP_WORDS =
-  setOf(`a about actually after again ahead all already alright also always am an and another any
+const STOP_WORDS = setOf(`a about actually after again ahead all already alright also always am an and another any
   anything are aren't as at back be because been before being both but by can can't could did didn't do does doesn't doing
   don't done dont each else even ever every everything for from get gets go going good got had has have hello here hey hi
   how i i'd i'll i'm i've if in instead into is isn't it it's its just know let let's lets like look make many may maybe
@@ -20,7 +22,9 @@ export const STOP_WORDS =
 
 /** The words that carry a text's meaning, in order. Chinese, Japanese and Korean come as pairs of characters. */
 export function termsOf(text: string): string[] {
-  const words = splitCjk(fold(text.slice(0, READ_CHARS)), "query").match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}_'-]*/gu) ?? [];
+  const folded = fold(text.slice(0, READ_CHARS));
+  // Unicode classes are slow, and most text has no need of them.
+  const words = (BEYOND_ASCII.test(folded) ? splitCjk(folded, "query").match(WORD) : folded.match(ASCII_WORD)) ?? [];
   return words.filter((word) => word.length > 1 && !STOP_WORDS.has(word));
 }
 
