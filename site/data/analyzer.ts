@@ -62,7 +62,7 @@ export function analyzerDecisionRows(): Row[] {
     href: row.node_id === null ? undefined : nodeHref(row.node_id),
     note: oneLine(row.reasoning, 240),
     day: day(row.timestamp),
-    facts: [row.id, row.user_feedback ? `Feedback: ${oneLine(row.user_feedback, 200)}` : ""],
+    facts: [`id ${row.id}`, row.user_feedback ? `Feedback: ${oneLine(row.user_feedback, 200)}` : ""],
   }));
 }
 

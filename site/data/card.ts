@@ -21,11 +21,8 @@ interface EffectRow {
 }
 
 export interface Effect {
-  verdict: string;
-  label: string;
-  sentence: string | null;
+  sentence: string;
   rates: Share[];
-  interval?: string | undefined;
 }
 
 export interface CardPage {
@@ -35,31 +32,26 @@ export interface CardPage {
   pattern: Row[];
 }
 
-function points(difference: number): string {
-  return `${difference < 0 ? "−" : "+"}${Math.abs(difference * 100).toFixed(1)}`;
+/** For a site that holds no sentences. */
+function intervalOf({ difference_low: low, difference_high: high }: EffectRow): string {
+  const points = (change: number): string => `${change < 0 ? "−" : "+"}${Math.abs(Math.round(change * 100))}`;
+  return low === null || high === null ? "" : `Change: ${points(low)} to ${points(high)} points (95% interval).`;
 }
 
 function effectOf(row: EffectRow): Effect {
-  const { verdict, sentence, difference_low: low, difference_high: high } = row;
-  const unit = row.opportunity ?? "opportunities";
+  const { verdict, sentence } = row;
+  const unit = row.opportunity ?? "sessions";
   const sides = [
     { label: "Before", count: row.before_count, of: row.before_opportunities },
     { label: "After", count: row.after_count, of: row.after_opportunities },
   ].map((side) => ({ ...side, rate: side.count / (side.of || 1) }));
-  const highest = Math.max(...sides.map(({ rate }) => rate)) || 1;
   return {
-    verdict,
-    label: VERDICTS.get(verdict) ?? verdict,
-    sentence,
+    sentence: sentence ?? `So far: ${VERDICTS.get(verdict) ?? verdict}. ${intervalOf(row)}`,
     rates: sides.map(({ label, count, of, rate }) => ({
       label,
       figure: `${whole(count)} of ${whole(of)} ${unit}`,
-      parts: [{ name: "count", share: rate / highest }],
+      parts: [{ name: "count", share: rate }],
     })),
-    interval:
-      low === null || high === null
-        ? undefined
-        : `Change per 100 ${unit}: ${points(low)} to ${points(high)} (95% interval).`,
   };
 }
 

@@ -63,6 +63,14 @@ export function lessonRow(lesson: Lesson): Row {
   };
 }
 
+/** The newest lessons that have a text, each text once. */
+export function newestLessons(limit: number, condition = "1", ...values: string[]): Row[] {
+  const lessons = findLessons(`l.summary IS NOT NULL AND ${condition}`, limit * 10, ...values);
+  return [...Map.groupBy(lessons, ({ summary }) => summary).values()]
+    .slice(0, limit)
+    .flatMap(([newest]) => (newest ? lessonRow(newest) : []));
+}
+
 export const lessonListing: () => Listing = once(() => {
   const tags = valuesByKey("SELECT lesson_id AS key, tag AS value FROM lesson_tags");
   return {

@@ -50,23 +50,25 @@ export function modelTable(): TableData {
 
 export function toolTable(): TableData {
   const rows = db.all<
-    Rate & { tool: string; usual: string | null }
-  >(`SELECT * FROM (SELECT DISTINCT tool FROM tool_usage)
+    Rate & { tool: string; agents: string; usual: string | null }
+  >(`SELECT * FROM (SELECT tool, group_concat(DISTINCT agent) AS agents
+      FROM tool_usage JOIN nodes n ON n.id = node_id GROUP BY tool)
     ${totalsBy("tool")}
     LEFT JOIN (SELECT tool, error_type AS usual, max(count) FROM
       (SELECT tool, error_type, count(*) AS count FROM tool_errors GROUP BY 1, 2) GROUP BY tool) USING (tool)
     ORDER BY calls DESC, tool`);
   return {
-    columns: ["Tool", "#Failures per 100", "#Calls", "#Failures", "Most often"],
+    columns: ["Tool", "#Failures per 100", "#Calls", "#Failures", "Most often", "Agent"],
     total: rows.length,
     rows: rows
       .slice(0, LISTED)
-      .map(({ tool, calls, failures, usual }) => [
+      .map(({ tool, agents, calls, failures, usual }) => [
         failures ? { text: oneLine(tool, 60), href: href("patterns/", { tool }) } : oneLine(tool, 60),
         perHundred(failures ?? 0, calls ?? 0),
         whole(calls ?? 0),
         whole(failures ?? 0),
         spaced(usual ?? ""),
+        oneLine(agents.replaceAll(",", ", "), 60),
       ]),
   };
 }
@@ -89,6 +91,10 @@ export function quirkRows(): Row[] {
     day: day(quirk.last),
     facts: [oneLine(quirk.model, 60), `seen ${plural(quirk.count, "time")}`],
   }));
+}
+
+export function modelsByUse(): string[] {
+  return db.column("SELECT model FROM model_stats ORDER BY total_tokens DESC, model");
 }
 
 export interface DailyUsage {

@@ -23,7 +23,7 @@ export function lately(): Lately {
   const before = earlier.length > 0 ? statsOf(earlier) : [];
   const stats = statsOf(allNodes().filter(({ day }) => day >= from));
   return {
-    label: `The ${LATELY_DAYS} days to ${longDay(last)}`,
+    label: `Figures for the ${LATELY_DAYS} days to ${longDay(last)}, and charts of the whole history.`,
     from,
     stats: stats.map((stat, at) => ({
       ...stat,

@@ -8,7 +8,7 @@ import { db, once } from "./db.ts";
 import { type ErrorRow, failureOf } from "./failures.ts";
 import { nodesById } from "./nodes.ts";
 import type { Share } from "./overview.ts";
-import type { Occurrence, Pattern } from "./patterns.ts";
+import { distinct, type Occurrence, type Pattern } from "./patterns.ts";
 import { projectLabel } from "./projects.ts";
 import { quoteOf } from "./quotes.ts";
 import { type Stat, sum } from "./totals.ts";
@@ -25,11 +25,10 @@ export interface PatternPage {
   latest: Row[];
 }
 
-const callsByTool = once(() => {
-  const rows = db.all<{ tool: string; calls: number }>(
-    "SELECT tool, sum(calls) AS calls FROM tool_usage GROUP BY tool",
-  );
-  return new Map(rows.map(({ tool, calls }) => [tool, calls]));
+const callsByProject = once(() => {
+  const sql =
+    "SELECT project, action, sum(calls) AS calls FROM tool_usage JOIN nodes n ON n.id = node_id GROUP BY 1, 2";
+  return Map.groupBy(db.all<{ project: string; action: string; calls: number }>(sql), ({ project }) => project);
 });
 
 const cardsByPattern = once(() => Map.groupBy(allCards().values(), ({ pattern_id }) => pattern_id));
@@ -70,19 +69,18 @@ function statsOf(occurrences: readonly Occurrence[]): Stat[] {
     value: whole(count),
     note: `since ${date(occurrences.at(-1)?.timestamp ?? null)}`,
   };
-  const tools = [...new Set(occurrences.flatMap(({ tool }) => tool ?? []))];
-  if (tools.length === 0) return [seen, { label: "Last seen", value: date(occurrences[0]?.timestamp ?? null) }];
-  const [calls, seconds] = [
-    sum(tools, (tool) => callsByTool().get(tool) ?? 0),
-    sum(occurrences, ({ seconds }) => seconds),
-  ];
+  const actions = distinct(occurrences, "action");
+  if (actions.length === 0) return [seen, { label: "Last seen", value: date(occurrences[0]?.timestamp ?? null) }];
+  const usage = distinct(occurrences, "project").flatMap((project) => callsByProject().get(project) ?? []);
+  const calls = sum(usage, ({ action, calls }) => (actions.includes(action) ? calls : 0));
+  const seconds = sum(occurrences, ({ seconds }) => seconds);
   const resolved = sum(occurrences, ({ resolved }) => resolved);
   return [
     seen,
     {
       label: "Per 100 calls",
       value: perHundred(count, calls),
-      note: `of ${plural(calls, "call")} to ${oneLine(tools.join(", "), 50)}`,
+      note: `of ${plural(calls, `${actions.join(" or ")} call`)} in its projects`,
     },
     { label: "Resolved", value: percent(resolved, count), note: `${whole(resolved)} of ${whole(count)}` },
     {

@@ -22,6 +22,7 @@ export interface Occurrence {
   day: string;
   model: string | null;
   tool: string | null;
+  action: string | null;
   seconds: number;
   tokens: number;
   resolved: number;
@@ -60,7 +61,10 @@ export function patternHref({ id, hasPage, occurrences }: Pattern): string {
   return hasPage ? href(`patterns/${id}/`) : `${nodeHref(occurrences[0]?.node_id ?? "")}#failures`;
 }
 
-function distinct(occurrences: readonly Occurrence[], field: "project" | "model" | "tool" | "node_id"): string[] {
+export function distinct(
+  occurrences: readonly Occurrence[],
+  field: "project" | "model" | "tool" | "action" | "node_id",
+): string[] {
   return [...new Set(occurrences.flatMap((occurrence) => occurrence[field] ?? []))];
 }
 
@@ -81,15 +85,15 @@ export function patternRow(pattern: Pattern, occurrences: readonly Occurrence[] 
   };
 }
 
-/** The patterns that most of these occurrences belong to. */
-export function topPatterns(occurrences: readonly Occurrence[], limit: number): Row[] {
+/** The patterns that most of these occurrences belong to. Those before the day `from` count only for the trend. */
+export function topPatterns(occurrences: readonly Occurrence[], limit: number, from = ""): Row[] {
   return [...Map.groupBy(occurrences, ({ pattern_id }) => pattern_id)]
-    .sort((a, b) => b[1].length - a[1].length)
+    .map(([id, all]) => ({ pattern: allPatterns().get(id), all, counted: all.filter(({ day }) => day >= from) }))
+    .sort((a, b) => b.counted.length - a.counted.length)
     .slice(0, limit)
-    .flatMap(([id, own]) => {
-      const pattern = allPatterns().get(id);
-      return pattern ? patternRow(pattern, own) : [];
-    });
+    .flatMap(({ pattern, all, counted }) =>
+      pattern && counted.length > 0 ? { ...patternRow(pattern, counted), trend: trendOf(all) } : [],
+    );
 }
 
 export const allOccurrences: () => Occurrence[] = once(() =>

@@ -6,6 +6,7 @@ import { db, edition, once } from "./db.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { nodesById } from "./nodes.ts";
 import { allPatterns, patternHref } from "./patterns.ts";
+import { eventHref } from "./quotes.ts";
 
 /** A report is written to be read in two minutes. This holds one that was edited to many times that. */
 const SHOWN_CHARACTERS = 50_000;
@@ -38,6 +39,15 @@ function pageFor(address: string): string | undefined {
   return kind === "nodes" ? nodeHref(id) : activityHref(id, seq === undefined ? undefined : Number(seq));
 }
 
+/** A report gives the source of a quote as a node and a line. Here that becomes a link to the event. */
+function withEventLinks(source: string): string {
+  const cited = /\bnode (?:`|\[)([\w-]{1,64})(?:`|\]\([^)\s]{1,300}\)), line (\d{1,9})/g;
+  return source.replace(cited, (text, id: string, line: string) => {
+    const event = eventHref(id, null, Number(line));
+    return event ? `[node ${id}](${nodeHref(id)}), [line ${line}](${event})` : text;
+  });
+}
+
 /** A path of this site as a full address, where the config says where the site is. */
 export function absolute(path: string): string {
   return edition.url ? new URL(path, edition.url).href : path;
@@ -46,7 +56,8 @@ export function absolute(path: string): string {
 export function reportHtml({ date }: Report, toAddress: (path: string) => string = String): string {
   const [source = ""] = db.column<string>("SELECT markdown FROM reports WHERE date = ?", date);
   const rest = source.length > SHOWN_CHARACTERS ? `\n\nThe rest is in reports/${date}.md.` : "";
-  return renderMarkdown(source.slice(0, SHOWN_CHARACTERS).replace(/^# .*\n/, "") + rest, (address) => {
+  const shown = withEventLinks(source.slice(0, SHOWN_CHARACTERS).replace(/^# .*\n/, ""));
+  return renderMarkdown(shown + rest, (address) => {
     const page = pageFor(address);
     return page && toAddress(page);
   });

@@ -39,18 +39,27 @@ function ending({ error, stopped, status, payload }: Call): Content {
   return status === "pending" && badge("pending", "no result");
 }
 
+function field([name, value]: [string, string | undefined]): Content {
+  return value && html`<dt>${name}</dt><dd><pre>${value}</pre></dd>`;
+}
+
 function call(event: Call, about?: string): Html {
   const { toolName, command, paths, plan, result, duration: took, arguments: given } = event.payload;
-  const named = Object.entries(given).map(([name, value]) => [
+  const named = Object.entries(plan ? {} : given).map(([name, value]): [string, string] => [
     name,
     typeof value === "string" ? value : JSON.stringify(value),
   ]);
   const target = about ?? command ?? paths?.join(", ") ?? (plan && plural(plan.length, "step")) ?? named[0]?.[1] ?? "";
-  const fields = [["command", command], ["paths", paths?.join("\n")], ...(plan ? [] : named), ["result", result]];
-  const steps = plan?.map(({ step, status }) => html`<li>${step} ${badge(status)}</li>`);
-  return html`<details class="call" ${event.error && "open"}><summary><b>${toolName}</b><code>${oneLine(target, 200)}</code>${ending(event)}${
-    took !== undefined && html`<span class="took">${duration(took / 1000)}</span>`
-  }</summary>${steps && html`<ol>${steps}</ol>`}<dl>${fields.map(([name, value]) => (value ? html`<dt>${name}</dt><dd><pre>${value}</pre></dd>` : ""))}</dl></details>`;
+  const shown = oneLine(target, 200);
+  const fields: [string, string | undefined][] = [["command", command], ["paths", paths?.join("\n")], ...named];
+  const summary = [
+    html`<b>${toolName}</b><code>${shown}</code>`,
+    ending(event),
+    took !== undefined && html`<span class="took">${duration(took / 1000)}</span>`,
+  ];
+  const steps = plan && html`<ol>${plan.map(({ step, status }) => html`<li>${step} ${badge(status)}</li>`)}</ol>`;
+  const details = html`<dl>${fields.filter(([, value]) => value !== shown).map(field)}${field(["result", result])}</dl>`;
+  return html`<details class="call" ${event.error && "open"}><summary>${summary}</summary>${steps}${details}</details>`;
 }
 
 function body(event: ShownEvent, timeZone: string): Content {

@@ -20,12 +20,17 @@ function step(label: string, quote: Quote | undefined): Html {
   return html`<dt>${label}</dt><dd>${quote.href ? html`<a href="${quote.href}">${code}</a>` : code}</dd>`;
 }
 
+function again({ href }: Quote): Html {
+  const words = "the same call worked";
+  return html`<dt>Then</dt><dd>${href ? html`<a href="${href}">${words}</a>` : words}</dd>`;
+}
+
 function failureView({ title, state, spent, tried, message, cause, fix, pattern }: Failure): Html {
   const steps = [
     step("Tried", tried),
     step("Got", message),
     cause && html`<dt>Cause</dt><dd>${cause}</dd>`,
-    step("Then", fix),
+    fix && fix.text === tried?.text ? again(fix) : step("Then", fix),
   ];
   return html`<li><div><p class="facts"><b>${title}</b>${badge(state)}${spent && html`<span>${spent}</span>`}${
     pattern && html`<a href="${pattern.href}">seen ${whole(pattern.occurrences)} times</a>`

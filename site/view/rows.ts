@@ -1,5 +1,5 @@
 import { longDay, spaced } from "./format.ts";
-import { type Html, html } from "./html.ts";
+import { type Content, type Html, html } from "./html.ts";
 
 export interface Quote {
   text: string;
@@ -29,6 +29,9 @@ const TONES: ReadonlyMap<string, string> = new Map([
   ...["failed", "rejected", "unresolved", "more"].map((state) => [state, "bad"] as const),
 ]);
 
+/** So that one occurrence does not draw as tall a bar as many. */
+const LEAST_SCALE = 3;
+
 export function toneOf(state: string): string {
   return TONES.get(state) ?? "";
 }
@@ -37,13 +40,21 @@ export function badge(state: string, label: string = spaced(state)): Html {
   return html`<span class="badge ${toneOf(state)}">${label}</span>`;
 }
 
-export function quotation({ text, href, line }: Quote): Html {
-  const source = href && html` <a href="${href}">${line ? `line ${line}` : "see the event"}</a>`;
-  return html`<blockquote class="quote"><span>${text}</span>${source}</blockquote>`;
+/** Text in which what stands between backticks is set as code. */
+export function withCode(text: string): Html {
+  return html`${text.split(/`([^`]{1,200})`/).map((part, at) => (at % 2 === 0 ? part : html`<code>${part}</code>`))}`;
+}
+
+function sourceLink({ href, line }: Quote): Content {
+  return href && html`<a href="${href}">${line ? `line ${line}` : "see the event"}</a>`;
+}
+
+export function quotation(quote: Quote): Html {
+  return html`<blockquote class="quote"><span>${quote.text}</span> ${sourceLink(quote)}</blockquote>`;
 }
 
 function sparkline(counts: readonly number[]): Html {
-  const most = Math.max(1, ...counts);
+  const most = Math.max(LEAST_SCALE, ...counts);
   const bars = counts.map((count, at) =>
     count > 0 ? `M${at * 4 + 2} 19v-${Math.max(2, Math.round((18 * count) / most))}` : "",
   );
@@ -51,13 +62,17 @@ function sparkline(counts: readonly number[]): Html {
 }
 
 function row({ title, href, day, state, facts, note, quote, figure, trend }: Row): Html {
-  return html`<li><div>${href ? html`<a class="title" href="${href}">${title}</a>` : html`<p class="title">${title}</p>`}${
-    note && html`<p class="note">${note}</p>`
-  }${quote && quotation(quote)}<p class="facts">${state && badge(state)}${facts
-    .filter(Boolean)
-    .map((fact) => html`<span>${fact}</span>`)}</p></div>${trend && sparkline(trend)}<p class="aside">${
-    figure && html`<b>${figure}</b>`
-  }${day && html`<time datetime="${day}">${longDay(day)}</time>`}</p></li>`;
+  // A quote that only repeats the title leaves just its link.
+  const repeats = quote?.text === title;
+  const listed = facts.filter(Boolean).map((fact) => html`<span>${fact}</span>`);
+  const body = [
+    href ? html`<a class="title" href="${href}">${withCode(title)}</a>` : html`<p class="title">${withCode(title)}</p>`,
+    note && html`<p class="note">${withCode(note)}</p>`,
+    quote && !repeats && quotation(quote),
+    html`<p class="facts">${state && badge(state)}${listed}${repeats && sourceLink(quote)}</p>`,
+  ];
+  const aside = [figure && html`<b>${figure}</b>`, day && html`<time datetime="${day}">${longDay(day)}</time>`];
+  return html`<li><div>${body}</div>${trend && sparkline(trend)}<p class="aside">${aside}</p></li>`;
 }
 
 export function rowList(rows: readonly Row[]): Html {

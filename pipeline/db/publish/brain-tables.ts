@@ -55,7 +55,8 @@ export const BRAIN_TABLES: Record<string, TablePolicy> = {
     columns: {
       id: key,
       kind: oneOf([...ERROR_TYPES, ...SIGNAL_TYPES]),
-      ...each(unlessNarrowed(text), "pattern learning_opportunity"),
+      // Both follow from the fingerprint, which every occurrence shares.
+      ...each(text, "pattern learning_opportunity"),
       ...each(recounted, "occurrences models tools example_nodes first_seen last_seen created_at updated_at"),
       ...each(recounted, SPENT),
     },
@@ -101,7 +102,7 @@ export const BRAIN_TABLES: Record<string, TablePolicy> = {
       verdict: oneOf(["too_early", "fewer", "more", "no_clear_change"]),
       ...each(label, "opportunity sentence"),
       ...each(number, "before_count before_opportunities after_count after_opportunities"),
-      ...each(number, "difference_low difference_high"),
+      ...each(number, "difference_low difference_high run_up_count run_up_opportunities"),
     },
   },
   project_brains: {

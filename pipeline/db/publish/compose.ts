@@ -22,7 +22,7 @@ const FACTS = `SELECT id, type, project, outcome, agent, duration_minutes AS min
   FROM nodes n WHERE title IS NULL OR summary IS NULL`;
 
 /** Rows that say nothing without their text. */
-const TEXT_OF = { tags: "tag", topics: "topic", key_decisions: "what", prompting_notes: "note" };
+const TEXT_OF = { tags: "tag", key_decisions: "what", prompting_notes: "note" };
 
 function titleOf({ type, project, tags }: Facts): string {
   const work = type === "other" ? "Work" : type.charAt(0).toUpperCase() + type.slice(1);

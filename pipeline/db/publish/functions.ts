@@ -5,8 +5,12 @@ import { Echoes, sentencesOf } from "./echoes.ts";
 import { withoutPaths, withoutQuotes } from "./masks.ts";
 import type { PublicName } from "./names.ts";
 
-const PROMPTS = `SELECT payload ->> 'text' AS text FROM brain.activity_events
-  WHERE event_type = 'user_message' AND source != 'system'`;
+/** Every prompt, and every other piece of a session that an analysis has quoted. */
+const VERBATIM = `SELECT payload ->> 'text' AS text FROM brain.activity_events
+  WHERE event_type = 'user_message' AND source != 'system'
+  UNION ALL SELECT quote FROM brain.lesson_evidence
+  UNION ALL SELECT quote FROM brain.key_decisions WHERE quote IS NOT NULL
+  UNION ALL SELECT message FROM brain.tool_errors WHERE message IS NOT NULL`;
 
 /** Gives the connection the SQL functions that the rules call. */
 export function defineFunctions(db: Db, publicName: PublicName): void {
@@ -15,7 +19,7 @@ export function defineFunctions(db: Db, publicName: PublicName): void {
   function withoutEchoes(text: string): string | null {
     if (!echoes) {
       echoes = new Echoes();
-      for (const prompt of db.prepare(PROMPTS).iterate()) echoes.add(String(prompt.text));
+      for (const row of db.prepare(VERBATIM).iterate()) echoes.add(String(row.text));
     }
     const kept = sentencesOf(text).filter((sentence) => !echoes?.repeats(sentence));
     const masked = withoutPaths(kept.join(" "));

@@ -68,12 +68,16 @@ export const NODE_TABLES: Record<string, TablePolicy> = {
       created_by: oneOf(["boundary", "daemon", "user"]),
     },
   },
-  tags: ofNode({ tag: analysis }),
-  topics: ofNode({ topic: analysis }),
+  tags: ofNode({ tag: label }),
+  topics: ofNode({ topic: text }, onlyInEverything(ofChosenNodes)),
   files_touched: ofNode({ path: text }, onlyInEverything(ofChosenNodes)),
   key_decisions: ofNode({
     ...each(number, "position seq line"),
-    ...each(analysis, "what why"),
+    // The rules' decisions, which also stand in a node that a model analyzed, are their own quotes.
+    ...each(
+      retold("t.node_id", "NOT instr(lower(t.quote), lower(t.what)) AND own_words(t.what) IS NOT NULL"),
+      "what why",
+    ),
     ...each(text, "alternatives quote"),
     created_at: time,
   }),

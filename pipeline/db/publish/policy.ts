@@ -17,4 +17,6 @@ export const UNPUBLISHED_TABLES: readonly string[] = [
   "project_places",
   "context_settings",
   "node_work",
+  "link_features",
+  "link_nodes",
 ];

@@ -13,10 +13,7 @@ const PATTERNS = `UPDATE failure_patterns SET
     FROM pattern_occurrences WHERE ${OWN}),
   example_nodes = (SELECT json_group_array(node_id) FROM (
     SELECT node_id FROM pattern_occurrences WHERE ${OWN}
-    GROUP BY node_id ORDER BY max(timestamp) DESC LIMIT 5)),
-  pattern = coalesce(pattern, (SELECT coalesce(e.message, s.detail) FROM pattern_occurrences o
-    LEFT JOIN tool_errors e ON e.id = o.error_id LEFT JOIN signals s ON s.id = o.signal_id
-    WHERE ${OWN} ORDER BY o.timestamp LIMIT 1))`;
+    GROUP BY node_id ORDER BY max(timestamp) DESC LIMIT 5))`;
 
 const MODELS = `INSERT INTO model_stats
   (model, total_tokens, total_cost, total_sessions, quirk_count, error_count, last_used, updated_at, unpriced_tokens)
@@ -29,6 +26,8 @@ const MODELS = `INSERT INTO model_stats
 const CARDS = `UPDATE cards SET (sessions, occurrences, score, first_seen, last_seen) = (
     SELECT count(DISTINCT coalesce(n.session_id, n.id)), count(*), count(*), min(l.created_at), max(l.created_at)
     FROM card_lessons c JOIN lessons l ON l.id = c.lesson_id JOIN nodes n ON n.id = l.node_id WHERE c.card_id = cards.id),
+  from_person = from_person AND coalesce((SELECT max(l.basis IN ('instruction', 'correction'))
+    FROM card_lessons c JOIN lessons l ON l.id = c.lesson_id WHERE c.card_id = cards.id), 1),
   pattern_id = (SELECT id FROM failure_patterns WHERE id = cards.pattern_id)`;
 
 /** Counts the totals again from the published rows alone, so that they say nothing of any other. */

@@ -36,7 +36,7 @@ export function nameOf(kind: "project" | "model" | "tool"): Rule {
 /** Anything that may be a prompt, a quote, a command or a path. */
 export const text: Rule = below(() => "NULL");
 
-/** A short name that no session's text went into, such as a machine's. */
+/** A short name, such as a machine's or a tag, or words that pi-brain wrote itself. */
 export const label: Rule = inSummaries((column) => `without_paths(${column})`);
 
 /** Text of an analysis. The rules copy from the session, so only a model's own words can stand in a summary. */

@@ -1,0 +1,213 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import type { Browser, BrowserContextOptions } from "playwright-core";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { type BuiltSite, buildSite } from "../../pipeline/run/site/build.ts";
+import type { TestBrain } from "../support/brain.ts";
+import { axeFindings, fileAt, type Host, hostSite, launchBrowser, type Visit, visit } from "../support/browser.ts";
+import { brokenLinks, documentAt, filesIn } from "./output.ts";
+import { HOSTILE, LONG_EVENTS, LONG_TITLE, showcaseBrain } from "./showcase.ts";
+
+let brain: TestBrain;
+let site: BuiltSite;
+let host: Host;
+let browser: Browser;
+const visits: Visit[] = [];
+
+beforeAll(async () => {
+  brain = await showcaseBrain();
+  site = await buildSite(brain.brain, {}, brain.context);
+  [host, browser] = await Promise.all([hostSite(site), launchBrowser()]);
+});
+
+afterEach(async () => {
+  for (const { page, problems } of visits.splice(0)) {
+    await page.close();
+    expect(problems).toEqual([]);
+  }
+});
+
+afterAll(async () => {
+  host?.close();
+  await browser?.close();
+});
+
+async function open(path: string, options?: BrowserContextOptions): Promise<Visit> {
+  const opened = await visit(browser, host.url + path, options);
+  visits.push(opened);
+  await opened.page.waitForSelector(".view[aria-busy=true]", { state: "detached" });
+  return opened;
+}
+
+const nodeId = (title: string) =>
+  brain.value("SELECT id FROM nodes WHERE title LIKE ? || '%' ORDER BY timestamp", title);
+const pagesBelow = (folder: string) =>
+  filesIn(site.out).flatMap((file) => new RegExp(`^(${folder}/.+/)index.html`).exec(file)?.[1] ?? []);
+
+const PAGES: Record<string, () => string> = {
+  overview: () => "",
+  ...Object.fromEntries(
+    [
+      "nodes/",
+      "activity/",
+      "projects/",
+      "lessons/",
+      "cards/",
+      "patterns/",
+      "reports/",
+      "models/",
+      "analyzer/",
+      "404.html",
+    ].map((path) => [path, () => path]),
+  ),
+  node: () => `nodes/${brain.value("SELECT node_id FROM lessons WHERE basis = 'fix' ORDER BY id")}/`,
+  "hostile node": () => `nodes/${nodeId("Hostile")}/`,
+  "hostile log": () => `activity/?node=${nodeId("Hostile")}`,
+  "hostile report": () => "reports/2026-12-01/",
+  project: () => pagesBelow("projects").find((path) => path.includes("storefront")) as string,
+  card: () => `cards/${brain.value("SELECT card_id FROM card_effects")}/`,
+  pattern: () => `patterns/${brain.value("SELECT id FROM failure_patterns ORDER BY occurrences DESC")}/`,
+};
+
+describe("under a base path", () => {
+  test.each(Object.keys(PAGES))(
+    "%s is light and accessible, on a desk in light and on a phone in dark",
+    async (name) => {
+      const { page, requests } = await open(PAGES[name]?.() as string);
+      expect(await axeFindings(page)).toEqual([]);
+      await page.setViewportSize({ width: 360, height: 740 });
+      await page.emulateMedia({ colorScheme: "dark" });
+      expect(await axeFindings(page)).toEqual([]);
+      expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
+      const scripts = requests
+        .filter((path) => path.endsWith(".js"))
+        .map((path) => gzipSync(readFileSync(fileAt(site, path) as string)));
+      expect(Buffer.concat(scripts).length).toBeLessThanOrEqual(20_000);
+    },
+  );
+
+  test("every link leads somewhere, no page is heavy, and none has markup from a session", () => {
+    expect(site.base).toBe("/team/brain/");
+    expect(brokenLinks(site)).toEqual([]);
+    for (const file of filesIn(site.out).filter((name) => name.endsWith(".html"))) {
+      const document = documentAt(site.out, file);
+      expect(gzipSync(readFileSync(join(site.out, file))).length, file).toBeLessThanOrEqual(30_000);
+      expect(
+        [...document.querySelectorAll("script:not([src]), style, img, [style], [onerror]")].map(String),
+        file,
+      ).toEqual([]);
+      expect(
+        [...document.querySelectorAll(".quote")].filter((quote) => !quote.querySelector("a")).map(String),
+        file,
+      ).toEqual([]);
+      expect(document.querySelector("meta[http-equiv]")?.getAttribute("content"), file).toContain("default-src 'none'");
+    }
+  });
+
+  test("a session's markup is shown as text in what script draws", async () => {
+    for (const path of [
+      `activity/?node=${nodeId("Hostile")}`,
+      `nodes/?${new URLSearchParams({ tag: HOSTILE })}`,
+      "cards/?status=accepted",
+    ]) {
+      const { page } = await open(path);
+      expect(await page.textContent("main")).toContain("<script>alert(1)</script>");
+      expect(await page.locator("main :is(img, script:not([src]), style, [href^=java])").count()).toBe(0);
+    }
+  });
+});
+
+describe("pages hold their answers", () => {
+  const text = (path: string) => documentAt(site.out, path).querySelector("main")?.textContent;
+
+  test("dates follow the config's time zone", () => {
+    expect(text(`nodes/${nodeId("Hostile")}`)).toContain("16 Dec 2026, 08:30");
+  });
+
+  test("a node says what differs between its versions", () => {
+    expect(text(`nodes/${nodeId("Rename the cart")}`)).toMatch(/Version 2.*Failures\s*0\s+1.*Version 1/s);
+  });
+
+  test("a model's rate has its calls beside it, and unpriced usage says so", () => {
+    const rows = [...documentAt(site.out, "models").querySelectorAll("tbody tr")].map((row) =>
+      [...row.children].map((cell) => cell.textContent),
+    );
+    expect(rows.find(([model]) => model?.includes("<script>"))?.slice(1, 4)).toEqual(["unpriced", "50.0", "4"]);
+  });
+
+  test("a project has its brain and episodes, and a card its history and effect", () => {
+    expect(text(PAGES.project?.() as string)).toMatch(/Project brain.*Commands that worked.*pnpm.*Episodes/s);
+    expect(text(PAGES.card?.() as string)).toContain(brain.value("SELECT sentence FROM card_effects"));
+    expect(text(PAGES.card?.() as string)).toMatch(/History.*accepted/s);
+  });
+
+  test("the feed is well-formed Atom with full addresses, and a report's examples link to their events", async () => {
+    const { page } = await open("reports/");
+    expect(await page.locator("article a[href*='#e']").count()).toBeGreaterThan(0);
+    const links = await page.evaluate(async () => {
+      const feed = new DOMParser().parseFromString(await (await fetch("feed.xml")).text(), "application/xml");
+      return [...feed.querySelectorAll("entry > link, parsererror")].map((link) => link.getAttribute("href"));
+    });
+    expect(links).toEqual(
+      ["2026-12-16", "2026-12-01"].map((date) => `https://example.github.io/team/brain/reports/${date}/`),
+    );
+  });
+});
+
+describe("filters", () => {
+  test("narrow the nodes by keyboard, with counts, and live in the address", async () => {
+    const count = (where: string) => brain.value(`SELECT count(*) FROM nodes WHERE ${where}`);
+    const { page, requests } = await open("nodes/");
+    expect(requests.filter((path) => path.endsWith(".json"))).toEqual([]);
+    await page.locator("summary", { hasText: "Agent" }).press("Enter");
+    await page.getByRole("link", { name: `codex ${count("agent = 'codex'")}` }).press("Enter");
+    await page.getByText(`${count("agent = 'codex'")} of ${count("1")} nodes`).waitFor();
+    expect(await page.textContent(":focus")).toBe("Agent: codex");
+
+    await page.locator("summary", { hasText: "Date" }).click();
+    await page.getByLabel("From").fill("2026-12-01");
+    await page.getByRole("button", { name: "Apply" }).click();
+    expect(page.url()).toBe(`${host.url}nodes/?agent=codex&from=2026-12-01`);
+    await page.reload();
+    await page.getByText(`${count("agent = 'codex' AND timestamp >= '2026-11-30T15'")} of`).waitFor();
+    await page.goBack();
+    await expect.poll(() => page.locator(".rows > li").count(), { timeout: 30_000 }).toBe(count("agent = 'codex'"));
+  });
+
+  test("a long log shows 50 events at a time, and loads only those", async () => {
+    const { page, requests } = await open(`activity/?node=${nodeId(LONG_TITLE)}#e4321`);
+    expect(await page.locator(".event").count()).toBe(50);
+    expect(await page.textContent(".pager span")).toBe(`4,301–4,350 of ${LONG_EVENTS.toLocaleString("en-US")}`);
+    expect(await page.textContent(":focus")).toContain("file-4321.ts");
+    expect(requests.filter((path) => path.endsWith(".json"))).toHaveLength(2);
+
+    await page.getByRole("link", { name: "Failures 249" }).click();
+    await page.getByRole("link", { name: "Last" }).click();
+    await page.getByText("201–249 of 249").waitFor();
+    expect(await page.locator(".event.failure").count()).toBe(49);
+    await page.getByRole("link", { name: "All kinds" }).click();
+    await page.getByRole("link", { name: "Person 1" }).click();
+    await expect.poll(() => page.locator(".event .text").allTextContents(), { timeout: 30_000 }).toEqual([LONG_TITLE]);
+  });
+
+  test.each([
+    ["memory_search", /Memory search.*release day/s],
+    ["schedule_timer", /Follow-up scheduled.*Check the deploy/s],
+    ["context_pruned", /Context pruned.*tokens before/s],
+  ])("an event of the kind %s has a form of its own", async (kind, form) => {
+    const id = brain.value(
+      "SELECT node_id FROM activity_events WHERE event_type = ? AND timestamp LIKE '2026-12-14T09:00%'",
+      kind,
+    );
+    const { page } = await open(`activity/?node=${id}&kind=${kind}`);
+    expect(await page.textContent(".timeline")).toMatch(form);
+  });
+
+  test("a quote leads to the event that holds it", async () => {
+    const { page } = await open("lessons/?basis=instruction&project=ledger-api");
+    const quote = await page.locator(".quote span").first().textContent();
+    await page.locator(".quote a").first().click();
+    expect(await page.textContent(".event.wanted")).toContain(quote?.replaceAll("…", ""));
+  });
+});

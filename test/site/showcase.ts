@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { EXAMPLES, TestBrain } from "../support/brain.ts";
+import { put } from "../support/scratch.ts";
+import { claudeSession, piSession } from "../support/sessions/index.ts";
+
+/** Markup of every kind that would act if it were ever taken for markup. */
+export const HOSTILE =
+  "\"'></script><script>alert(1)</script><img src=//images.invalid/a.png onerror=alert(2)>" +
+  "<style>body{display:none}</style>[x](javascript:alert(3)) ![y](//images.invalid/b.png)";
+
+export const LONG_TITLE = "Walk through every file";
+export const LONG_EVENTS = 5000;
+
+function hostileSession() {
+  const model = `</title>${HOSTILE}`;
+  return claudeSession({ name: "hostile", start: "2026-12-15T23:30:00Z", cwd: "/home/dev/<img src=x>", model })
+    .prompt(`Hostile ${HOSTILE} Always use ${HOSTILE} here.`)
+    .fail(HOSTILE, `Error: ${HOSTILE}`)
+    .call(HOSTILE, { [HOSTILE]: HOSTILE }, { failed: true, result: `Error: ${HOSTILE}` })
+    .edit(HOSTILE, HOSTILE, `${HOSTILE}!`)
+    .plan([HOSTILE, "pending"])
+    .reply(HOSTILE);
+}
+
+function kindsSession() {
+  return claudeSession({ name: "kinds", start: "2026-12-14T09:00:00Z" })
+    .prompt("Find the notes on the release")
+    .compaction("The release notes were read.")
+    .call("recall", { query: "release day" }, { result: "Tuesday" })
+    .call("ScheduleWakeup", { delaySeconds: 600, reason: "Check the deploy" })
+    .reply("Waiting.");
+}
+
+function longSession() {
+  const session = piSession({ name: "long", start: "2026-12-01T09:00:00Z" }).prompt(LONG_TITLE);
+  for (let seq = 1; seq < LONG_EVENTS; seq++) {
+    if (seq % 20 === 0) session.fail(`lint file-${seq}`, `Error: rule ${seq.toString(36)} is broken in file-${seq}`);
+    else if (seq % 7 === 0) session.reply(`Reached file-${seq}.`);
+    else session.edit(`src/file-${seq}.ts`, "a", "b");
+  }
+  return session;
+}
+
+/** The examples with a report and reviewed cards, and the sessions that are hard on a site. */
+export async function showcaseBrain(): Promise<TestBrain> {
+  const test = new TestBrain().configure(
+    "timezone: Asia/Tokyo\nactivity:\n  memory_tools: [recall]\nsite:\n  url: https://example.github.io/team/brain/\n",
+  );
+  const growing = piSession({ name: "growing", start: "2026-12-02T09:00:00Z" })
+    .prompt("Rename the cart module")
+    .reply("Looking.");
+  await test.ingestWith({ paths: [EXAMPLES] });
+  await test.ingest(hostileSession(), kindsSession(), longSession(), growing);
+  await test.ingest(
+    growing.fail("make", "make: *** No rule to make target 'cart'.  Stop.", 2).reply("It does not build."),
+  );
+  const measurable = test.value("SELECT id FROM cards WHERE pattern_id IS NOT NULL ORDER BY sessions DESC, id");
+  for (const command of [
+    ["lessons", "accept", measurable],
+    ["report", "--until", "2026-12-16", "--days", "30"],
+  ]) {
+    const { code, stderr } = await test.run(...command);
+    if (code !== 0) throw new Error(stderr);
+  }
+  put(join(test.dir, "lessons/everywhere/hostile.md"), `---\nid: hostile\n---\n${HOSTILE}\n\n${HOSTILE}\n`);
+  put(join(test.dir, "reports/2026-12-01.md"), `# Report\n\n${HOSTILE}\n\n[out](https://pages.invalid/) \u0001\n`);
+  await test.rebuild();
+  return test;
+}
