@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { launchArguments, launchFor } from "../../pipeline/agents/launch.ts";
 import type { Bench, Finding } from "./measure.ts";
@@ -15,6 +15,9 @@ function middle(values: readonly number[]): number {
 export function sessionStart({ work }: Pick<Bench, "work">, brain: string, projectFolder: string): Finding {
   const env = { PATH: process.env.PATH, HOME: join(work, "home"), TMPDIR: work };
   mkdirSync(env.HOME, { recursive: true });
+  // Not `node -e`, which loads more than running a file does.
+  const empty = join(work, "empty.mjs");
+  writeFileSync(empty, "");
   const input = JSON.stringify({ hook_event_name: "SessionStart", source: "startup", cwd: projectFolder });
 
   function time(args: string[]): { ms: number; stdout: string } {
@@ -27,7 +30,7 @@ export function sessionStart({ work }: Pick<Bench, "work">, brain: string, proje
   // A hook exits 0 even when it fails, so only its output shows that it worked. This run also fills Node's compile cache.
   const first = time(hook);
   if (!first.stdout.includes("additionalContext")) throw new Error(`${brain} has no context for ${projectFolder}.`);
-  const pairs = Array.from({ length: PAIRS }, () => ({ bare: time(["-e", ""]).ms, hook: time(hook).ms }));
+  const pairs = Array.from({ length: PAIRS }, () => ({ bare: time([empty]).ms, hook: time(hook).ms }));
   const bare = middle(pairs.map((pair) => pair.bare));
   const over = middle(pairs.map((pair) => pair.hook - pair.bare));
   return {

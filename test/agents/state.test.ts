@@ -86,6 +86,21 @@ describe("a project's state", () => {
     expect(state.working_set.risks).toContain("./scripts/migrate.sh failed when last run (runtime error)");
   });
 
+  test("follows Claude Code's shell into a folder, and drops a risk after a silent rerun", async () => {
+    const machine = new TestBrain();
+    const session = claudeSession()
+      .prompt("Get the checks going again")
+      .shell("cd server")
+      .shell("go build ./...")
+      .fail("go vet ./...", "./main.go:3:2: undefined: price")
+      .shell("go vet ./... 2>&1 | tail", { result: "" });
+    await machine.ingest(session);
+    expect(stateOf(machine)).toMatchObject({
+      project: { key_commands: ["cd server && go build ./..."] },
+      working_set: { risks: [] },
+    });
+  });
+
   test("an unreviewed lesson does not get in as a goal", async () => {
     const machine = new TestBrain();
     await machine.ingest(

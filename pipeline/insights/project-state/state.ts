@@ -73,6 +73,7 @@ function applyRecords(brain: ProjectBrain, records: ProjectRecords): void {
   else if (refinement) {
     applyEdits(state, refinement.edits);
     lastUpdate.refined_by = refinement.model;
+    if (refinement.edits.some(({ field }) => field === "current_goal")) brain.outcome = undefined;
   }
   const missing = records.missing.at(-1);
   if (missing && missing.session !== last_session_id && missing.at > last_session_at) {

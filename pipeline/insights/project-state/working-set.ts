@@ -18,7 +18,7 @@ export interface Standing {
   done: string[];
   /** The end of the session that the goal and plan are from. */
   asOf: string | undefined;
-  /** That session's first request, and how the session ended. */
+  /** That session's first request, and what came of the goal. */
   opening: string | undefined;
   outcome: string | undefined;
 }
@@ -79,6 +79,7 @@ export function standing(sessions: readonly SessionWork[], since: string): Stand
     ),
     asOf: lead?.endedAt,
     opening: goals[0]?.text,
-    outcome: goal && lead?.main.at(-1)?.outcome,
+    // If more was asked after the goal, the session's end says nothing about the goal.
+    outcome: goal && (goal === goals.at(-1) ? lead?.main.at(-1)?.outcome : "unknown"),
   };
 }
