@@ -75,8 +75,7 @@ async function propose(
   for (const verdict of slate.verdicts) writer.addRecord(VERDICT, verdict);
   if (tip === undefined) return { slate, tip, updated: false };
   if (tip !== tips.local) await refs.assertNotCheckedOut(repository);
-  if (remote && tip !== tips.remote && !(await refs.pushWithLease(repository, remote, tip, tips.remote)))
-    return undefined;
+  if (remote && tip !== tips.remote && !(await refs.pushWithLease(remote, tip, tips.remote))) return undefined;
   if (tip !== tips.local) await refs.moveLocal(repository, tip, tips.local);
   recordProposals(writer, ledger, slate);
   return { slate, tip, updated: tip !== branch?.tip };

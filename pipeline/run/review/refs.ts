@@ -1,10 +1,10 @@
 import { REVIEW_BRANCH } from "../../model/card.ts";
-import { BrainError, messageOf } from "../../model/errors.ts";
+import { BrainError } from "../../model/errors.ts";
 import type { Ledger } from "../../store/cards.ts";
 import { askGit, GitError, git } from "../../store/git.ts";
 import { withoutStaleLocks } from "../../store/git-locks.ts";
 import { currentBranch, headCommit, type Repository, unfinishedOperation } from "../../store/repository.ts";
-import { type Remote, withoutCredentials } from "../sync/remote.ts";
+import type { Remote } from "../sync/remote.ts";
 import { blobsOf, type DataHead, isAncestor, type ReviewBranch, readBranch } from "./branch.ts";
 
 /** Names the tree in each of pi-brain's commits on the branch. It no longer fits once a person amends the commit. */
@@ -100,24 +100,12 @@ export async function moveLocal({ root }: Repository, commit: string, from: stri
 }
 
 /** Pushes only if the remote's branch is still at `lease`, or still missing. Gives false if someone was faster. */
-export async function pushWithLease(
-  { root }: Repository,
-  remote: Remote,
-  commit: string,
-  lease = "",
-): Promise<boolean> {
-  const flags = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no", `--force-with-lease=${LOCAL}:${lease}`];
-  const env: Record<string, string> = process.stdin.isTTY ? {} : { GIT_TERMINAL_PROMPT: "0" };
+export async function pushWithLease(remote: Remote, commit: string, lease = ""): Promise<boolean> {
   try {
-    await git(root, ["push", ...flags, remote.name, `${commit}:${LOCAL}`], { env });
+    await remote.push(commit, REVIEW_BRANCH, lease);
+    return true;
   } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    if (((await remote.fetch(REVIEW_BRANCH)) ?? "") !== lease) return false;
-    throw new GitError(
-      `Could not push ${REVIEW_BRANCH} to ${remote.name} (${remote.url}): ${withoutCredentials(messageOf(error))}`,
-      'Check that you may push that branch; in a workflow, the job needs "contents: write". Nothing is lost.',
-    );
+    if (error instanceof GitError && ((await remote.fetch(REVIEW_BRANCH)) ?? "") !== lease) return false;
+    throw error;
   }
-  await withoutStaleLocks(root, () => git(root, ["update-ref", remote.tracking(REVIEW_BRANCH), commit]));
-  return true;
 }

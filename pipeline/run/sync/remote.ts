@@ -106,9 +106,13 @@ export class Remote {
     return /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(await this.#run("ls-remote", ["--symref", this.name, "HEAD"]))?.[1];
   }
 
-  /** Moves one branch forward. The explicit refspec overrides whatever else the user's git would push. */
-  async push(commit: string, branch: string): Promise<void> {
+  /**
+   * Moves one branch forward; or, given a `lease`, anywhere, as long as it still stands at that commit (or is still
+   * missing, for an empty one). The explicit refspec overrides whatever else the user's git would push.
+   */
+  async push(commit: string, branch: string, lease?: string): Promise<void> {
     const plain = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
+    if (lease !== undefined) plain.push(`--force-with-lease=refs/heads/${branch}:${lease}`);
     await this.#run("push", [...plain, this.name, `${commit}:refs/heads/${branch}`]);
     await withoutStaleLocks(this.#root, () => git(this.#root, ["update-ref", this.tracking(branch), commit]));
   }
