@@ -68,7 +68,9 @@ export async function readPlanned(
       files[excluded ? "excluded" : "read"]++;
       tally.badLines.push(...problems);
     }
-    states.set(path, { stamp, logs: applied.flatMap(({ logs }) => logs), skipped, problems });
+    // A file that could not be read may be readable next time without having changed.
+    if (!skipped?.startsWith("unreadable"))
+      states.set(path, { stamp, logs: applied.flatMap(({ logs }) => logs), skipped, problems });
   }
   return { ...tally, changes: [...changes.values()] };
 }
