@@ -38,7 +38,9 @@ test("a failure's card is too early to tell, and then less frequent, within its 
   expect(early).toContain("Too early to tell for 1 accepted card.");
 
   await brain.ingest(...day(4, 15, 0), ...day(5, 1, 0), sessionOn(5, 9).prompt("Hello.").reply("Hello."));
-  expect(brain.value("SELECT sentence FROM card_effects")).toMatchInlineSnapshot(`"Less frequent since acceptance: 10 of 10 sessions with shell calls before, 1 of 19 after (change: −99 to −54 points, 95% interval). This leaves out the 2 sessions that led up to the card, where it came up in 2. Other things may have changed at the same time."`);
+  expect(brain.value("SELECT sentence FROM card_effects")).toMatchInlineSnapshot(
+    `"Less frequent since acceptance: 10 of 10 sessions with shell calls before, 1 of 19 after (change: −99 to −54 points, 95% interval). This leaves out the 2 sessions that led up to the card, where it came up in 2. Other things may have changed at the same time."`,
+  );
   expect(await markdownOf(brain, "2026-03-04")).toContain(
     "Less frequent since acceptance: 10 of 10 sessions with shell calls before, 1 of 18 after",
   );

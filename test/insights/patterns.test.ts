@@ -70,17 +70,11 @@ describe("sharing out what was spent", () => {
   test("every step within any failure's span is charged exactly once", async () => {
     const moments = Array.from({ length: 30 }, (_, seq) => moment(seq, seq * 7));
     const charges = moments.map(({ line }) => ({ line, tokens: 100, cost: 1 }));
-    const span = fc.record({ seq: fc.nat(19), calls: fc.nat(10), resolved: fc.boolean() });
+    const span = fc.record({ seq: fc.nat(19), calls: fc.nat(10) });
     await fc.assert(
       fc.property(fc.uniqueArray(span, { selector: ({ seq }) => seq }), (drawn) => {
-        const spans = drawn.map(({ seq, calls, resolved }) => ({
-          seq,
-          calls,
-          resolvedSeq: resolved ? seq + calls : null,
-        }));
-        const steps = moments.filter(({ seq }) =>
-          spans.some((one) => one.seq < seq && seq <= one.seq + one.calls),
-        ).length;
+        const spans = drawn.map(({ seq, calls }) => ({ seq, last: seq + calls }));
+        const steps = moments.filter(({ seq }) => spans.some((one) => one.seq < seq && seq <= one.last)).length;
         const shares = [...shareSpending(spans, moments, charges).values()];
         const total = (key: "calls" | "seconds" | "tokens") => shares.reduce((sum, share) => sum + share[key], 0);
         expect([total("calls"), total("seconds"), total("tokens")]).toEqual([steps, steps * 7, steps * 100]);
@@ -91,6 +85,6 @@ describe("sharing out what was spent", () => {
 
   test("waiting for a person is not charged, and a night's wait for approval counts ten minutes", () => {
     const moments = [moment(0, 0), moment(1, 300, "user"), moment(2, 305), moment(3, 40_000)];
-    expect(shareSpending([{ seq: 0, resolvedSeq: 3, calls: 2 }], moments, []).get(0)?.seconds).toBe(605);
+    expect(shareSpending([{ seq: 0, last: 3 }], moments, []).get(0)?.seconds).toBe(605);
   });
 });

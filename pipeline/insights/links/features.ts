@@ -25,7 +25,7 @@ const NODE = `SELECT coalesce(project, '') AS project, title,
 const TEXTS = `SELECT event_type = 'user_message' AS isPrompt,
     coalesce(payload ->> 'text', payload ->> 'command', '') AS text, iif(action IS NULL, NULL, payload ->> 'result') AS result
   FROM activity_events WHERE node_id = ? AND source <> 'system' AND (event_type = 'user_message' OR action = 'shell'
-    AND (instr(payload, 'git commit') OR instr(payload, 'gh issue') OR instr(payload, 'gh pr'))) ORDER BY seq`;
+    AND (payload GLOB '*git commit*' OR payload GLOB '*gh [ip][sr]*')) ORDER BY seq`;
 const PATTERNS = `SELECT p.id, p.pattern FROM pattern_occurrences o JOIN failure_patterns p ON p.id = o.pattern_id
   WHERE o.node_id = ? GROUP BY p.id ORDER BY total(o.spent_tokens) DESC, p.id LIMIT ${MOST.patterns}`;
 

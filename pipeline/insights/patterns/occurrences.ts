@@ -1,6 +1,6 @@
 import type { Db } from "../../db/connection.ts";
 import { behaviourFingerprint, type Fingerprint, fingerprint } from "./fingerprint.ts";
-import { type Charge, type Moment, noSpending, type Spending, shareSpending } from "./spending.ts";
+import { type Charge, type Moment, noSpending, type Span, type Spending, shareSpending } from "./spending.ts";
 
 export interface Occurrence {
   pattern: Fingerprint;
@@ -35,17 +35,35 @@ const ERRORS = `SELECT e.id, e.seq, error_type AS type, message, context, create
     resolved_seq AS resolvedSeq, coalesce(spent_calls, 0) AS calls, coalesce(spent_seconds, 0) AS seconds,
     coalesce(spent_tokens, 0) AS tokens
   FROM tool_errors e LEFT JOIN activity_events a USING (node_id, seq) WHERE node_id = ? ORDER BY e.seq, e.id`;
+const LAST_ATTEMPT = `SELECT max(seq) FROM (
+  SELECT seq FROM activity_events WHERE node_id = ? AND seq > ? AND call_id IS NOT NULL ORDER BY seq LIMIT ?)`;
 const MOMENTS = `SELECT seq, line, timestamp, source, call_id IS NOT NULL AS isCall, duration_ms AS duration
-  FROM activity_events WHERE node_id = ? AND seq >= ? ORDER BY seq`;
+  FROM activity_events WHERE node_id = ? AND seq BETWEEN ? AND ? ORDER BY seq`;
 const CHARGES = `SELECT line, input_tokens + output_tokens + cache_read_tokens + cache_write_tokens AS tokens, cost
-  FROM responses WHERE node_id = ? AND line > ? ORDER BY line, key`;
+  FROM responses WHERE node_id = ? AND line BETWEEN ? AND ? ORDER BY line, key`;
 const SIGNALS = `SELECT id, type, variety, model, created_at AS timestamp, events ->> '$[#-1].seq' AS seq
   FROM signals WHERE node_id = ?`;
 
+/** The stretches of a log in which some failure is open. */
+function rangesOf(spans: readonly Span[]): [first: number, last: number][] {
+  const ranges: [number, number][] = [];
+  for (const { seq, last } of spans) {
+    const open = ranges.at(-1);
+    if (open && seq <= open[1]) open[1] = Math.max(open[1], last);
+    else ranges.push([seq, last]);
+  }
+  return ranges;
+}
+
 function sharesOf(db: Db, nodeId: string, errors: readonly ErrorRow[]): Map<number, Spending> {
-  const spans = errors.flatMap(({ seq, resolvedSeq, calls }) => (seq === null ? [] : { seq, resolvedSeq, calls }));
-  const moments = spans[0] ? db.all<Moment>(MOMENTS, nodeId, spans[0].seq) : [];
-  return shareSpending(spans, moments, moments[0] ? db.all<Charge>(CHARGES, nodeId, moments[0].line) : []);
+  const spans = errors.flatMap(({ seq, resolvedSeq, calls }) => {
+    if (seq === null) return [];
+    const last = resolvedSeq ?? db.column<number | null>(LAST_ATTEMPT, nodeId, seq, calls)[0];
+    return { seq, last: Math.max(seq, last ?? seq) };
+  });
+  const moments = rangesOf(spans).flatMap((range) => db.all<Moment>(MOMENTS, nodeId, ...range));
+  const charges = moments[0] ? db.all<Charge>(CHARGES, nodeId, moments[0].line, moments.at(-1)?.line) : [];
+  return shareSpending(spans, moments, charges);
 }
 
 function failuresOf(db: Db, nodeId: string): Occurrence[] {

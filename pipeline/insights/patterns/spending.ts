@@ -22,11 +22,10 @@ export interface Charge {
   cost: number | null;
 }
 
-/** A failed call, and the call that resolved it or else the number of calls up to the last attempt. */
+/** A failed call, and the call that resolved it or else its last attempt. */
 export interface Span {
   seq: number;
-  resolvedSeq: number | null;
-  calls: number;
+  last: number;
 }
 
 /** A longer gap is a call that waited for approval, or a laptop asleep. One such would outrank all real costs. */
@@ -57,8 +56,8 @@ export function shareSpending(
 ): Map<number, Spending> {
   const starting = new Map(spans.map((span) => [span.seq, span]));
   const shares = new Map<number, Spending>();
-  const open: { share: Spending; isOver: (seq: number) => boolean }[] = [];
-  let [next, calls, clock] = [0, 0, Number.NaN];
+  const open: { share: Spending; last: number }[] = [];
+  let [next, clock] = [0, Number.NaN];
 
   for (const { seq, line, timestamp, source, isCall, duration } of moments) {
     const step = noSpending();
@@ -70,19 +69,16 @@ export function shareSpending(
     if (source !== "user" && time > clock) step.seconds = Math.min(LONGEST_STEP_SECONDS, (time - clock) / 1000);
     if (!(time < clock)) clock = time;
     step.calls = isCall;
-    calls += isCall;
 
     let payer = open.at(-1)?.share;
     if (payer) addSpending(payer, step);
     const span = starting.get(seq);
     if (span) {
-      const lastCall = calls + span.calls;
-      const { resolvedSeq } = span;
       payer = noSpending();
       shares.set(seq, payer);
-      open.push({ share: payer, isOver: (at) => (resolvedSeq === null ? calls >= lastCall : at >= resolvedSeq) });
+      open.push({ share: payer, last: span.last });
     }
-    while (open.at(-1)?.isOver(seq)) open.pop();
+    while ((open.at(-1)?.last ?? Number.POSITIVE_INFINITY) <= seq) open.pop();
     if (payer && open.length === 0 && duration) {
       // No later step will hold this call's own time. Moving the clock keeps a parallel call from paying it again.
       const end = time + duration;

@@ -36,6 +36,10 @@ function snippet(text: string): string {
   return code(oneLine(text, TEXT_CHARS));
 }
 
+function shortPath(path: string): string {
+  return snippet(path.split(/[\\/]/).slice(-2).join("/"));
+}
+
 function marked({ trend }: ReportedPattern, style: Style): string {
   return style.showsTrends ? ` (${TRENDS[trend]})` : "";
 }
@@ -70,7 +74,7 @@ function resolution({ kind, occurrences, resolved, example: { tried, fix, edited
   if (resolved === 0) return "no";
   const count = occurrences === 1 ? "yes" : `${resolved} of ${occurrences}`;
   if (edited.length > 0 && (fix === tried || FAULTS_OF_CODE.has(kind)))
-    return `${count}, after edits to ${some(edited.map(snippet), 2)}`;
+    return `${count}, after edits to ${some(edited.map(shortPath), 2)}`;
   if (!fix) return count;
   return fix === tried ? `${count}, on a later try` : `${count}, by ${snippet(fix)}`;
 }
