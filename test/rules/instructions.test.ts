@@ -11,6 +11,8 @@ describe("a standing instruction", () => {
     ["Migrations must never drop a column.", "Migrations must never drop a column."],
     ["That is wrong. All prices must go through formatMoney().", "All prices must go through formatMoney()."],
     ["no, use the logger instead of console.log", "Use the logger instead of console.log."],
+    ["Don't use sed on JSON, use jq.", "Do not use sed on JSON, use jq."],
+    ["NEVER pass secrets as arguments!", "Never pass secrets as arguments."],
     ["Some rules:\n- Never mock the database", "Never mock the database."],
     ["Verwende immer Tabs in Makefiles.", "Verwende immer Tabs in Makefiles."],
     ["Nunca uses var en este proyecto.", "Nunca uses var en este proyecto."],
@@ -43,6 +45,11 @@ describe("a standing instruction", () => {
 describe("no lesson", () => {
   test.each([
     ["a report", "The export always fails on Mondays and the job never ends."],
+    ["a report without a subject", "Always fails when I save."],
+    ["a report of the past", "We never finished the importer."],
+    ["a behaviour of the product", "Update the handler so that it always returns JSON."],
+    ["a taste", "I prefer the blue version."],
+    ["a correction about one file", "No, don't edit config.ts."],
     ["a question", "Should we always use UTC?"],
     ["a feature", "Make the banner always visible."],
     ["a one-off", "No, don't run the slow tests for now."],

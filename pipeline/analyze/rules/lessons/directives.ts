@@ -23,22 +23,27 @@ const COMMANDS = openings(VERBS, /always|never|don't|dont|do not|only|no/);
 const LASTING_LEAD =
   /^(?:from now on|going forward|in (?:the )?future|for (?:the )?future(?: reference)?|(?:for )?next time|as a (?:general )?rule|(?:in|for) (?:this|our|my) (?:repo(?:sitory)?|project|codebase|team)|(?:remember|keep in mind)(?: that| to| this)?|don't forget(?: that| to)|(?:house |new |one |general )?(?:rule|convention):|ab (?:jetzt|sofort)|a partir de ahora|de ahora en adelante|désormais|à partir de maintenant)[\s,:–—-]{1,4}/i;
 const OBJECTION =
-  /^(?:no(?:pe)?|wait|stop|wrong|actually|again|yes|yeah|thanks|good|great|important|note|nein|non|não|нет)\s{0,2}[,.!:;–—-]{1,3}\s{0,3}|^(?:不对|不是|不|いや|いいえ|違う|아니요?)[，、,] ?/i;
+  /^(?:no(?:pe)?|never mind|wait|stop|wrong|actually|again|yes|yeah|thanks|good|great|important|note|nein|non|não|нет)\s{0,2}[,.!:;–—-]{1,3}\s{0,3}|^(?:不对|不是|不|いや|いいえ|違う|아니요?)[，、,] ?/i;
 const ADDRESS =
   /^(?:you (?:should|must|need to|have to)|i(?:'d| would)? (?:want|need|like) you to|(?:make sure|be sure) (?:to|you)|just) /i;
 const SWEARING =
   / ?\b(?:fucking|fuckin|freaking|frigging|goddamn|damn|bloody)\b|,? (?:please|pls|thanks)(?=[.!]{0,3}$)/gi;
 
 const ALWAYS = openings(
-  /always|never(?! mind)|(?:don't|do not) ever|we (?:always|never|only use|don't use|do not use|prefer)|we use(?=.{1,80}(?:, not|, never| here| for all| everywhere))|i (?:prefer|always want|never want)|prefer/,
+  /always|never(?! mind)|(?:don't|do not) ever|we (?:always|never|only use|don't use|do not use|prefer)|we use(?=.{1,80}(?:, not|, never| here| for all| everywhere| in this (?:repo|project|codebase)))|i (?:always|never) want|(?:i )?prefer(?! the | this | that | option)/,
 );
+/** "Always fails", "we never finished it": the word after "always" or "never" is no imperative. */
+const REPORTS =
+  /^(?:we |i )?(?:always|never) (?:\w{2,20}(?:[^su\W]s|[^e\W]ed)(?<!embed)|gets?|got|see|seen|saw|had|heard|been|did|said|knew|thought|went|ran|the|an?|so|have (?:this|that|an?|trouble|problems|issues))\b/;
 /** "Migrations must never drop a column": a short subject, and then the rule. */
-const MODAL = /^(?:[^\s,]{1,40} ){1,6}(?:(?:must|should) (?:always|never)|always (?:has|have|needs?) to) /;
+const MODAL =
+  /^(?!the |users? |i )(?:[^\s,]{1,40} ){1,6}(?:(?:must|should) (?:always|never)|always (?:has|have|needs?) to) /;
 const RECURRING = phrases(
-  /always|(?<=[,;:] |and |but )never|from now on|going forward|in (?:the )?future|(?:every|each) time|whenever|by default/,
+  /(?<=[,;:] |and |but )(?:always|never)|(?<=, )ever|always(?=\.?$)|from now on|going forward|in (?:the )?future|(?:every|each) time|whenever you/,
   /(?:in|for) this (?:repo(?:sitory)?|project|codebase)|(?:on|after|before|for|with) (?:every|each) (?:run|change|commit|edit|push|release|feature|task|step|pr)|before (?:you )?(?:committing|pushing|merging)/,
 );
-const CONDITION = /^(?:when(?:ever)?|before|after|every time|each time|if|for|in|on) [^,]{3,100}, (?:please |then )?/;
+const CONDITION =
+  /^(?:when(?:ever)?|before|after|every time|each time|if you|for|in|on) [^,]{3,100}, (?:please |then )?/;
 const ABROAD = phrases(
   /(?:benutze|verwende|nutze|nimm|schreibe?|führe|mach|mache|antworte|committe|pushe|teste|lass|bitte|wir \w{3,12}) (?:\S{1,30} ){0,4}(?:immer(?! noch| wieder)|nie|niemals)|^(?:immer(?! noch| wieder| wenn)|niemals)/,
   /(?:usa|utiliza|ejecuta|escribe|responde|haz|use|usamos|rode|escreva|esegui|scrivi) (?:siempre|sempre)|^(?:en este \w{3,12},? |neste \w{3,12},? )?(?:siempre|nunca|sempre) (?:us|utili|ejecut|escrib|hag|haz|respond|rod|faç|sub|edit|modifi|toqu)\w{1,5}/,
@@ -48,11 +53,12 @@ const ABROAD = phrases(
 );
 
 const UNIVERSAL =
-  /^(?:all|every|each|any|new) (?:[^\s,]{1,40} ){1,5}(?:must|should|ha(?:s|ve) to|needs? to|go(?:es)? (?:in|through|under)|belongs? in) |^(?:keep|use|store|write) .{3,100} everywhere\b/;
+  /^(?:all|every|any|new) (?:[^\s,]{1,40} ){1,5}(?:must|should (?:go|use|live|follow)|ha(?:s|ve) to|needs? to|go(?:es)? (?:in|through|under)|belongs? in) |^(?:keep|use|store|write) .{3,100} everywhere\b/;
 const CONTRAST = phrases(/instead of|rather than|(?<=, |and )(?:not|no|never)/);
 const CHOOSES = openings(/use|we use|prefer|stick (?:to|with)/);
 const FORBIDS = openings(
-  /(?:don't|dont|do not|stop) (?:use|using|edit|editing|call|calling|import|run|running|put|commit|push|hard-?code|hand-edit|mock|mocking)/,
+  /(?:don't|dont|do not|stop) (?:use|using|call|calling|import|hard-?code|hand-edit|mock|mocking)/,
+  /(?:don't|dont|do not|stop) (?:edit|chang|modify|touch|commit|push|put)\w{0,4} .{0,80}(?:directly|by hand|manually|generated|vendored|to main|to master)/,
 );
 
 export const ONE_OFF = phrases(
@@ -62,7 +68,7 @@ export const ONE_OFF = phrases(
 );
 /** Words that point at something in the conversation, which the reader of a lesson never saw. */
 const POINTS =
-  /^(?:\S{1,12} ){0,3}(?:it|that|this|these|those|them|they|there)\b(?! (?:repo|project|codebase))|\b(?:like (?:this|that)|th(?:is|at) way|above|below|the (?:other|first|second|same|old|new) one)\b|\b(?:this|that|these|those)[.!]?$|:$/;
+  /^(?:\S{1,12} ){0,3}(?:it|that|this|these|those|them|they|there)\b(?! (?:repo|project|codebase))|\b(?:like (?:this|that)|th(?:is|at) way|above|below|the (?:other|first|second|third|same|old|new|previous) (?:one|approach|option|way|version))\b|\b(?:this|that|these|those)[.!]?$|:$/;
 const PLATITUDE =
   /\b(?:best practices?|(?:clean|good|quality|readable|maintainable|correct) code|be (?:careful|thorough|helpful|accurate|honest)|your best|think (?:hard|carefully|step)|make (?:no |any )?mistakes|give up|double.check|hallucinat\w{1,4}|make things up)\b/;
 const HOSTILE =
@@ -88,7 +94,8 @@ function stripLeads(sentence: string): { text: string; lasting: boolean } {
 
 function forceOf(words: string, lasting: boolean): Directive["force"] | undefined {
   const main = words.replace(CONDITION, "");
-  if (ALWAYS.test(main) || MODAL.test(words) || ABROAD.test(words)) return "standing";
+  if (REPORTS.test(main)) return undefined;
+  if (ALWAYS.test(main) || ABROAD.test(words)) return "standing";
   if (
     lasting &&
     (COMMANDS.test(main) ||
@@ -102,7 +109,7 @@ function forceOf(words: string, lasting: boolean): Directive["force"] | undefine
     isAboutWork(main)
   )
     return "standing";
-  if (UNIVERSAL.test(words)) return "universal";
+  if (UNIVERSAL.test(words) || MODAL.test(words)) return "universal";
   return (CHOOSES.test(words) && CONTRAST.test(words)) || FORBIDS.test(words) ? "preference" : undefined;
 }
 
@@ -125,6 +132,7 @@ export function directiveIn(sentence: string): Directive | undefined {
   if (ONE_OFF.test(words) || POINTS.test(words) || PLATITUDE.test(words) || HOSTILE.test(text)) return undefined;
   const summary = text
     .replace(/^(?:i|we) (?=prefer )|^we (?=always|never|only|don't|do not|use )/i, "")
-    .replace(/^don'?t /i, "do not ");
+    .replace(/^don'?t /i, "do not ")
+    .replace(/\b(?:NEVER|ALWAYS|NOT|MUST)\b/g, (word) => word.toLowerCase());
   return { summary: withFullStop(capitalised(summary)), force };
 }

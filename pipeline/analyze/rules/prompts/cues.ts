@@ -10,7 +10,7 @@ export function withoutFiller(text: string): string {
 
 export const OBJECTS = openings(
   /no(?=\s{0,2}[,.!:;—–-]|$| (?:no|not|that|this|it|i|you|we|don't|use|the)\b)|no{2,9}|nope|nah|wrong|incorrect|wait|stop|hold on|hang on/,
-  /not (?:like )?(?:that|this|quite|there|really|what)|(?:that|this|it)(?:'?s| is| was) (?:not|wrong|incorrect)|that isn't|i (?:don't|do not) like/,
+  /not (?:like )?(?:that|this|quite|there|really|what)|(?:that|this|it)(?:'?s| is| was) (?:not|wrong|incorrect)|that isn't|(?:don't|do not|dont)(?! forget| worry| know| mind)|i (?:don't|do not) like/,
   /nein|nee|falsch|halt|stopp|non(?=[,.!])|attends|arrête|espera|así no|não(?=[,.!])|errado|sbagliato|aspetta|nie(?=[,.!])|hayır|нет|не так|стоп|подожди/,
   /不对|不是|不行|错了|等等|等一下|不，|違う|違います|ちがう|いや|いいえ|待って|そうじゃな|아니|잠깐|틀렸/,
 );

@@ -40,7 +40,7 @@ function bare(sentence: string): string {
 /** Leans on something said before: "fix it", "update these tests", "implement the following". */
 const POINTS = /^(?:\S{1,12} ){0,2}(?:it|that|these|those|them|this(?= is| was|$)|the (?:following|above))\b/;
 const ASKS_IN_CJK = /^(?:请|帮我)|(?:ください|해 ?줘|주세요)$/;
-const ASIDE = /^(?:you are|you're|greetings|i hope|i forgot|i'm (?:back|now)|it's been|sorry)\b|^#/;
+const ASIDE = /^(?:you are|you're|you can|greetings|i hope|i forgot|i'm (?:back|now)|it's been|sorry)\b/;
 
 /** How well a sentence would serve as a title, from 0 to 3. */
 function merit(sentence: string): number {
@@ -49,6 +49,7 @@ function merit(sentence: string): number {
   if (terms === 0 || ASIDE.test(words) || (terms <= 2 && ASSENT.test(words))) return 0;
   const asks = TASK_VERB.test(words) || ASKS_IN_CJK.test(words);
   if (terms === 1 || (!asks && terms <= 4 && PRAISE.test(words))) return 1;
+  if (POINTS.test(words) && terms >= 6) return 2.5;
   if (POINTS.test(words) || /^(?:read|have a look|look at|see)\b/.test(words)) return 1.5;
   return asks ? 3 : isQuestion(sentence) || terms >= 4 ? 2.5 : 2;
 }
@@ -59,7 +60,8 @@ function askIn({ sentences, prose }: Turn): { ask: string; worth: number } {
   for (const [at, sentence] of [...sentences.slice(0, SENTENCES_READ), ...heading].entries()) {
     const ask = bare(sentence);
     // People say first what matters most, so a later sentence has to be clearly better.
-    const worth = merit(ask) - (best.worth >= 2.5 ? (termsOf(ask).length < 4 ? 1 : at * 0.2) : 0);
+    const own = sentence.startsWith("##") ? 0 : sentence.startsWith("# ") && merit(ask) >= 2 ? 3 : merit(ask);
+    const worth = own - (best.worth >= 2.5 ? (termsOf(ask).length < 4 ? 1 : at * 0.2) : 0);
     if (worth > best.worth) best = { ask: capitalised(ask), worth };
     if (best.worth > 2.5) break;
   }

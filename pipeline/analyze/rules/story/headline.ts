@@ -1,8 +1,8 @@
 import { oneLine, plural } from "../../../model/words.ts";
 import { isCheck } from "../shell/roles.ts";
-import { type Call, isByPerson, type Stretch } from "../stretch.ts";
+import { type Call, isByPerson, isChange, type Stretch } from "../stretch.ts";
 import { plain } from "../text/plain.ts";
-import { capitalised, withFullStop } from "../text/prose.ts";
+import { capitalised, isQuestion, withFullStop } from "../text/prose.ts";
 import { baseName, listed, termsOf } from "../text/terms.ts";
 import type { Goal } from "./goal.ts";
 import type { Ending } from "./outcome.ts";
@@ -62,7 +62,9 @@ export function titleOf(stretch: Stretch, goal: Goal | undefined, files: readonl
     given.length <= TITLE_CHARS &&
     !plain(goal?.turn.event.payload.text ?? "").startsWith(given.slice(0, 30));
   if (composed) return capitalised(given);
-  const telling = goal && (termsOf(goal.ask).length >= 2 || files.length === 0);
+  // A passing question does not name a long stretch of work that it did not start.
+  const aside = goal && stretch.turns.length > 3 && isQuestion(goal.ask) && !goal.turn.calls.some(isChange);
+  const telling = goal && (files.length === 0 || (termsOf(goal.ask).length >= 2 && !aside));
   return shortened(telling ? goal.ask : titleFromWork(stretch, files)) || "Untitled";
 }
 

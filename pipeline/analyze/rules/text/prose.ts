@@ -6,7 +6,7 @@ const LIST_MARK = /^(?:[-*•+]|\d{1,2}[.)])\s{1,4}(?:\[[ x]\] )?/;
 
 /** How a line that a program wrote begins: a log, a trace, a diff, a shell prompt, code or data. */
 const MACHINE_START = atStart(
-  /[>$➜❯│┃|{}<@][ \t"@]|[{}[\]]{1,3},?$|\[?\{"|\+\+\+ |--- |diff --git|[+-] {0,4}\d{1,5} |\/\/|\/\*/,
+  /[>$➜❯│┃|{}<@][ \t"@]|[{}[\]]{1,3},?$|\[?\{"|\+\+\+ |--- |diff --git|index [0-9a-f]{7,40}\.\.|[+-] {0,4}\d{1,5} |\/\/|\/\*/,
   /at \S{1,200} \(|at \S{1,200}:\d|File ".{1,300}", line \d|Traceback |E {3}|npm (?:ERR!|error|warn)/,
   /(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|warning|fatal|panic|hint)(?:\[\w{1,12}\])?: /,
   /\[?(?:\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|(?:INFO|WARN|WARNING|ERROR|DEBUG|FAIL|FAILED|PASS)\b)/,
@@ -54,6 +54,8 @@ export function proseOf(text: string, writer: "person" | "agent" = "person"): Pr
       CODE_END.test(line.slice(-3))
     ) {
       prose.pasted.push(line);
+      // The lines of a diff can be anything.
+      quoting ||= !fenced && /^@@ -\d/.test(line);
     } else {
       prose.lines.push(line.replace(LIST_MARK, ""));
       const ending = line.slice(-120).replace(/\\$/, "");
