@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { type ExecFileException, execFile } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -18,6 +18,8 @@ export interface Pin {
   tarball?: { file: string; bytes: Buffer };
 }
 
+const NPM_MINUTES = 5;
+
 const run = promisify(execFile);
 
 export async function inScratch<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
@@ -33,11 +35,9 @@ export async function inScratch<Result>(work: (folder: string) => Promise<Result
 export async function npm(cwd: string, args: readonly string[], env: NodeJS.ProcessEnv): Promise<void> {
   // Under `npm run`, this would point npm at the caller's project.
   const own = { ...env, npm_config_local_prefix: undefined, npm_config_update_notifier: "false" };
-  await run("npm", [...args, "--loglevel=error"], {
-    cwd,
-    env: own,
-    timeout: 120_000,
-    shell: process.platform === "win32",
+  const options = { cwd, env: own, timeout: NPM_MINUTES * 60_000, shell: process.platform === "win32" };
+  await run("npm", [...args, "--loglevel=error"], options).catch((error: ExecFileException & { stderr?: string }) => {
+    throw new Error(error.killed ? `npm did not finish in ${NPM_MINUTES} minutes` : error.stderr || error.message);
   });
 }
 
