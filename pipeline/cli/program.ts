@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { extname } from "node:path";
 import { Command } from "commander";
 import { packageVersion } from "../model/package.ts";
@@ -34,7 +33,6 @@ export async function createProgram(args: readonly string[]): Promise<Command> {
   const named = all.filter(({ name }) => name === args[0]);
   for (const { group, name } of named.length > 0 ? named : all) {
     const file = new URL(`./commands/${name}${extname(import.meta.url)}`, import.meta.url);
-    if (!existsSync(file)) continue;
     const { define }: { define: (command: Command) => void } = await import(file.href);
     define(program.command(name).helpGroup(group));
   }
