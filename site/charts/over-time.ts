@@ -30,7 +30,6 @@ export interface Bars<Item> {
   /** The amounts are counts unless this is given. */
   format?: (value: number) => string;
   axisFormat?: (value: number) => string;
-  width?: number;
 }
 
 function seriesOf<Item>(items: readonly Item[], { series = () => "", order = [""] }: Bars<Item>): Series<Item>[] {
@@ -46,7 +45,7 @@ export function barsOverTime<Item extends { day: string }>(
   items: readonly Item[],
   bars: Bars<Item>,
 ): Chart {
-  const { label, amount, format = whole, axisFormat = compact, width } = bars;
+  const { label, amount, format = whole, axisFormat = compact } = bars;
   const series = seriesOf(items, bars);
   const tops = periods.starts.map(() => 0);
   const blocks = series.flatMap(({ name, colour, items }) =>
@@ -59,7 +58,7 @@ export function barsOverTime<Item extends { day: string }>(
         : [];
     }),
   );
-  const frame = { periods, label, format: axisFormat, top: Math.max(...tops), wholeNumbers: !bars.format, width };
+  const frame = { periods, label, format: axisFormat, top: Math.max(...tops), wholeNumbers: !bars.format };
   const marks = [Plot.rect(blocks, { x1: "x1", x2: "x2", y1: "y1", y2: "y2", fill: "fill", title: "title" })];
   return { svg: drawOverTime(frame, marks), legend: bars.series ? series : [] };
 }
@@ -78,9 +77,10 @@ export function failureRateOverTime(
   const points = calls.flatMap((count, index) => {
     const failed = failures[index] ?? 0;
     const title = `${periodName(periods, index)}: ${perHundred(failed, count)} per 100 of ${plural(count, "call")}`;
-    const pooled = (100 * lately(failures, index)) / lately(calls, index);
-    return count > 0 ? { index, count, rate: (100 * failed) / count, pooled, title } : [];
+    return count > 0 ? { index, count, rate: (100 * failed) / count, title } : [];
   });
+  // Where a window has no calls this is NaN, which leaves a gap in the line.
+  const pooled = calls.map((_, index) => [index, (100 * lately(failures, index)) / lately(calls, index)]);
   const most = Math.max(1, ...calls);
   const frame = {
     periods,
@@ -90,8 +90,8 @@ export function failureRateOverTime(
   };
   const radius = { value: ({ count }: { count: number }): number => 1.5 + 3.5 * Math.sqrt(count / most), scale: null };
   const marks = [
-    Plot.line(points, { x: "index", y: "pooled", stroke: "var(--fill-bad)", strokeWidth: 1.75, curve: "monotone-x" }),
-    Plot.dot(points, { x: "index", y: "rate", r: radius, fill: "var(--fill-bad)", fillOpacity: 0.4, title: "title" }),
+    Plot.line(pooled, { stroke: "var(--fill-bad)", strokeWidth: 1.75 }),
+    Plot.dot(points, { x: "index", y: "rate", r: radius, fill: "var(--fill-bad)", fillOpacity: 0.5, title: "title" }),
   ];
   return { svg: drawOverTime(frame, marks), legend: [] };
 }

@@ -8,6 +8,7 @@ const { document } = parseHTML("<!doctype html><html><body></body></html>");
 /** About the width of a card, on a phone as on a desk, so that the text is hardly scaled. */
 const WIDTH = 340;
 const HEIGHT = 150;
+const TICKS = 4;
 
 export interface Frame {
   periods: Periods;
@@ -17,7 +18,6 @@ export interface Frame {
   /** The greatest value. */
   top: number;
   wholeNumbers?: boolean | undefined;
-  width?: number | undefined;
 }
 
 export function periodName({ unit, starts }: Periods, index: number): string {
@@ -26,18 +26,15 @@ export function periodName({ unit, starts }: Periods, index: number): string {
 }
 
 /** Draws marks whose x is the index of a period, and gives SVG that needs no inline style. */
-export function drawOverTime(
-  { periods, label, format, top, wholeNumbers, width = WIDTH }: Frame,
-  marks: Plot.Markish[],
-): string {
+export function drawOverTime({ periods, label, format, top, wholeNumbers }: Frame, marks: Plot.Markish[]): string {
   const { unit, starts } = periods;
-  const step = Math.ceil(starts.length / (width / 80));
+  const step = Math.ceil(starts.length / TICKS);
   const ticks = starts.flatMap((_, index) =>
     (starts.length - 1 - index) % step === Math.floor(step / 3) ? index : [],
   );
   const chart = Plot.plot({
     document,
-    width,
+    width: WIDTH,
     height: HEIGHT,
     marginTop: 8,
     marginRight: 4,

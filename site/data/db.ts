@@ -1,5 +1,6 @@
-import { Db } from "../../pipeline/db/connection.ts";
+import type { Db } from "../../pipeline/db/connection.ts";
 import type { Edition } from "../../pipeline/db/publish/edition.ts";
+import { openPublished } from "../../pipeline/db/publish/open.ts";
 
 const file = process.env.PI_BRAIN_SITE_DATABASE;
 if (!file) throw new Error('The site is built from a published copy of brain.db. Run "pi-brain build".');
@@ -8,7 +9,7 @@ if (!file) throw new Error('The site is built from a published copy of brain.db.
  * The site's only source. It has the tables of brain.db that pipeline/db/publish/policy.ts names, at every level;
  * text that is withheld is NULL. A node always has a title and a summary.
  */
-export const db: Db = new Db(file, { readOnly: true });
+export const db: Db = openPublished(file);
 
 export const edition: Edition = JSON.parse(db.column<string>("SELECT json FROM edition")[0] ?? "{}");
 

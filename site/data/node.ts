@@ -48,8 +48,8 @@ type Stored = Record<"events" | "lessons" | "decisions" | "files", number> &
   >;
 
 const EXCHANGE = {
-  "First prompt": "event_type = 'user_message' AND source != 'system' ORDER BY rowid",
-  "Last reply": "event_type = 'assistant_message' ORDER BY rowid DESC",
+  "First prompt": "event_type = 'user_message' AND source != 'system' ORDER BY seq",
+  "Last reply": "event_type = 'assistant_message' ORDER BY seq DESC",
 };
 
 function exchangeOf(id: string): NodePage["exchange"] {
@@ -104,7 +104,7 @@ export function nodePage(node: NodeFacts): NodePage {
     stats: [
       { label: "Duration", value: minutes(node.minutes) },
       { label: "Cost", value: cost(node.cost, node.unpriced) },
-      { label: "Tokens", value: compact(node.tokens) },
+      { label: "Tokens", value: node.tokens > 0 ? compact(node.tokens) : "–" },
       {
         label: "Tool calls",
         value: whole(node.calls),

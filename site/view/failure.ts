@@ -21,7 +21,7 @@ function step(label: string, quote: Quote | undefined): Html {
 }
 
 function again({ href }: Quote): Html {
-  const words = "the same call worked";
+  const words = "another try worked";
   return html`<dt>Then</dt><dd>${href ? html`<a href="${href}">${words}</a>` : words}</dd>`;
 }
 

@@ -32,7 +32,7 @@ function copyTable(db: Db, table: string, policy: TablePolicy, edition: Edition)
   db.exec(`INSERT INTO main.${table} SELECT ${columns.map(({ value }) => value).join(", ")}
     FROM brain.${table} t WHERE ${policy.rows(edition)}`);
   for (const { name } of columns.filter(({ name }) => LOOKED_UP.test(name))) {
-    db.exec(`CREATE INDEX main.idx_${table}_${name} ON ${table}(${name})`);
+    db.exec(`CREATE INDEX main.idx_${table}_${name} ON ${table}(${name}${table === "activity_events" ? ", seq" : ""})`);
   }
 }
 
@@ -44,7 +44,7 @@ export function publishDatabase(source: string, target: string, publication: Pub
   const { edition, aliases } = publication;
   const db = new Db(target);
   try {
-    db.exec("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
+    db.exec("PRAGMA cache_size = -64000; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
     db.run("ATTACH ? AS brain", `${pathToFileURL(source).href}?mode=ro`);
     // One transaction sees one state of the brain, whatever is ingested meanwhile.
     db.exec("BEGIN");

@@ -6,6 +6,9 @@ import { BrainError } from "../../model/errors.ts";
 /** Enough of Astro's output to hold an error with its stack. */
 const SHOWN_CHARACTERS = 3000;
 
+/** Unlike Astro's command line, its API can keep quiet about each page and still report errors. */
+const SCRIPT = 'await (await import("astro")).build({ logLevel: "warn" }); process.exit(0);';
+
 export interface AstroJob {
   work: string;
   database: string;
@@ -18,11 +21,9 @@ export interface AstroJob {
  * variables: it prints, changes the environment and keeps modules, and here it also gets the second core.
  */
 export async function runAstro({ work, database, base, env }: AstroJob): Promise<void> {
-  const astro = join(work, "node_modules", "astro");
-  const { bin }: { bin: { astro: string } } = JSON.parse(readFileSync(join(astro, "package.json"), "utf8"));
   const logFile = join(work, "astro.log");
   const log = openSync(logFile, "w");
-  const child = spawn(process.execPath, [join(astro, bin.astro), "build"], {
+  const child = spawn(process.execPath, ["--input-type=module", "--eval", SCRIPT], {
     cwd: work,
     stdio: ["ignore", log, log],
     env: {

@@ -1,8 +1,9 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { Db, databaseFile } from "../../db/connection.ts";
+import { databaseFile } from "../../db/connection.ts";
 import { type Edition, SLIM_DATABASE } from "../../db/publish/edition.ts";
 import { publishDatabase } from "../../db/publish/index.ts";
+import { openPublished } from "../../db/publish/open.ts";
 import { slimDatabase } from "../../db/publish/slim.ts";
 import type { PublishLevel } from "../../model/config/site.ts";
 import type { Brain } from "../../store/brain.ts";
@@ -52,7 +53,7 @@ function filesOf(site: string): { files: string[]; bytes: number } {
 
 /** The files that need no template. They are written while Astro renders the pages. */
 async function writeData(database: string, folder: string, maxBytes: number): Promise<WrittenLog[]> {
-  const db = new Db(database, { readOnly: true });
+  const db = openPublished(database);
   try {
     const logs = writeLogs(db, folder, maxBytes);
     writeFileSync(join(folder, SLIM_DATABASE), slimDatabase(database));

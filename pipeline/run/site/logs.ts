@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Db } from "../../db/connection.ts";
-import { EVENTS_PER_FILE, type EventMark, type LogHead, logFile } from "../../db/publish/logs.ts";
+import { EVENTS_PER_FILE, type EventMark, type LogHead, logFile, type ShownEvent } from "../../db/publish/logs.ts";
 
 interface Logged {
   id: string;
@@ -18,20 +18,27 @@ const LOGGED = `SELECT id, title, project FROM nodes n
   WHERE EXISTS (SELECT 1 FROM activity_events WHERE node_id = n.id) ORDER BY timestamp DESC, id`;
 
 /** Payloads are JSON already, and are copied without being parsed. */
-const EVENTS = `SELECT seq, event_type, source, error IS NOT NULL, concat(
-    rtrim(json_object('seq', seq, 'line', line, 'type', event_type, 'source', source, 'time', timestamp,
-      'intent', intent, 'status', status, 'stopped', stopped, 'error', error), '}'), ',"payload":', payload, '}')
-  FROM activity_events LEFT JOIN (SELECT seq, min(error_type) AS error FROM tool_errors WHERE node_id = ?1 GROUP BY seq)
-  USING (seq) WHERE node_id = ?1 ORDER BY seq`;
+const EVENTS = `SELECT seq, event_type, source, json_object('seq', seq, 'line', line, 'type', event_type,
+  'source', source, 'time', timestamp, 'intent', intent, 'status', status, 'stopped', stopped), payload
+  FROM activity_events WHERE node_id = ? ORDER BY seq`;
+
+type EventRow = [seq: number, type: ShownEvent["type"], source: string, fields: string, payload: string];
+
+const ERRORS = "SELECT seq, error_type FROM tool_errors WHERE node_id = ?";
 
 function writeLog(db: Db, site: string, node: Logged): WrittenLog {
   const statement = db.prepare(EVENTS);
   statement.setReturnArrays(true);
-  const rows = statement.all(node.id) as unknown as [...EventMark, json: string][];
-  const head = JSON.stringify({ title: node.title, project: node.project, marks: rows.map((row) => row.slice(0, 4)) });
+  const rows = statement.all(node.id) as unknown as EventRow[];
+  const failures = db.all<{ seq: number; error_type: string }>(ERRORS, node.id);
+  const errors = new Map(failures.map(({ seq, error_type }) => [seq, error_type]));
+  const marks = rows.map(([seq, type, source]): EventMark => [seq, type, source, errors.has(seq) ? 1 : 0]);
+  const jsonOf = ([seq, , , fields, payload]: EventRow): string =>
+    `${fields.slice(0, -1)},"error":${JSON.stringify(errors.get(seq) ?? null)},"payload":${payload}}`;
+  const head = JSON.stringify({ title: node.title, project: node.project, marks });
   const log = { ...node, files: Math.ceil(rows.length / EVENTS_PER_FILE), bytes: 0 };
   for (let part = 0; part < log.files; part++) {
-    const events = `[${rows.slice(part * EVENTS_PER_FILE, (part + 1) * EVENTS_PER_FILE).map((row) => row[4])}]`;
+    const events = `[${rows.slice(part * EVENTS_PER_FILE, (part + 1) * EVENTS_PER_FILE).map(jsonOf)}]`;
     const content = Buffer.from(part === 0 ? `${head.slice(0, -1)},"events":${events}}` : events);
     writeFileSync(join(site, logFile(node.id, part)), content);
     log.bytes += content.length;
