@@ -41,7 +41,7 @@ test("serve shows the last build, and --watch renews it as it was built, through
   await page.locator(".total", { hasText: "2 nodes" }).waitFor(PATIENCE);
   expect(problems).toEqual([]);
   expect(brain.said.filter((line) => line.startsWith("Site updated"))).toEqual([
-    "Site updated. Nodes: 1 new, 1 changed.",
+    "Site updated. Nodes: 1 new, 0 changed.",
   ]);
   const built = readFileSync(join(out, "nodes/index.html"), "utf8");
   expect(built).toContain("Metrics only");

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { databaseFile } from "../../db/connection.ts";
-import { BrainError, messageOf } from "../../model/errors.ts";
-import { stableId } from "../../model/ids.ts";
+import { BrainError, describeProblem, messageOf } from "../../model/errors.ts";
+import { contentHash } from "../../model/ids.ts";
 import { figure } from "../../model/words.ts";
 import { findSessionFiles } from "../../sources/discover.ts";
-import { openBrain } from "../../store/brain.ts";
+import { type Brain, openBrain } from "../../store/brain.ts";
 import { listFiles, stampOf } from "../../store/files.ts";
 import type { RunContext } from "../context.ts";
 import { ingest } from "../ingest/index.ts";
@@ -12,12 +12,16 @@ import { sourcePaths } from "../ingest/plan.ts";
 import { type CurrentSite, currentSite } from "./current.ts";
 import type { Watched } from "./watch.ts";
 
-/** The sessions, what people edit by hand, and brain.db, which any other command that writes will change. */
-function inputsOf(dir: string, context: RunContext): string {
-  const { files } = findSessionFiles(sourcePaths(openBrain(dir), [], context));
-  const own = ["config.yaml", ...listFiles(dir, "lessons")].map((file) => join(dir, file));
-  const stamps = [...own, databaseFile(dir)].map((path) => path + stampOf(path));
-  return stableId([...stamps, ...files.map(({ path, stamp }) => path + stamp)].join("\n"));
+/** All that an ingest reads. */
+function sessionsState(brain: Brain, context: RunContext): string {
+  const { files } = findSessionFiles(sourcePaths(brain, [], context));
+  return contentHash(JSON.stringify([brain.config, files.map(({ path, stamp }) => path + stamp)]));
+}
+
+/** Cards are edited by hand, and any other command that writes changes brain.db. */
+function brainState(dir: string): string {
+  const files = [databaseFile(dir), ...listFiles(dir, "lessons").map((file) => join(dir, file))];
+  return contentHash(files.map((file) => file + stampOf(file)).join("\n"));
 }
 
 /** What `serve --watch` looks at and does. The config is read anew each time. */
@@ -27,15 +31,26 @@ export function followSessions(
   context: RunContext,
   onSite: (site: CurrentSite) => void,
 ): Watched {
+  let ingested: string | undefined;
+
+  /** An ingest changes brain.db. If that led to another, a model's cap for one run would mean nothing. */
+  async function ingestNew(brain: Brain): Promise<string> {
+    const state = sessionsState(brain, context);
+    if (state === ingested) return "";
+    const { new_nodes, changed_nodes, failed } = await ingest(brain, {}, context);
+    ingested = state;
+    for (const problem of failed) context.say(`Failed: ${describeProblem(problem)}`);
+    return ` Nodes: ${figure(new_nodes)} new, ${figure(changed_nodes)} changed.`;
+  }
+
   return {
-    look: () => inputsOf(dir, context),
+    look: () => sessionsState(openBrain(dir), context) + brainState(dir),
     async round(): Promise<void> {
       const brain = openBrain(dir);
-      const { new_nodes, changed_nodes, failed } = await ingest(brain, {}, context);
-      for (const { file, reason } of failed) context.say(`Failed: ${file}: ${reason}`);
+      const news = await ingestNew(brain);
       const site = await currentSite(brain, base, context);
       onSite(site);
-      if (site.built) context.say(`Site updated. Nodes: ${figure(new_nodes)} new, ${figure(changed_nodes)} changed.`);
+      if (site.built) context.say(`Site updated.${news}`);
     },
     onFailure(error: unknown): void {
       const hint = error instanceof BrainError ? ` ${error.hint}` : "";

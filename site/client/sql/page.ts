@@ -31,7 +31,7 @@ export function startSqlPage(root: HTMLElement): void {
     throw new Error(`The database could not be loaded (${messageOf(error)}). Reload the page to try again.`);
   });
   let connection = connect();
-  let [shownSql, latest] = ["", 0];
+  let [shownSql, shownSearch, latest] = ["", "", 0];
 
   function connect(): Connection {
     const opened = new Connection(downloads);
@@ -76,6 +76,7 @@ export function startSqlPage(root: HTMLElement): void {
   }
 
   function runAddressed(): void {
+    shownSearch = location.search;
     editor.value = new URLSearchParams(location.search).get("q") ?? editor.defaultValue;
     run();
   }
@@ -107,7 +108,7 @@ export function startSqlPage(root: HTMLElement): void {
     }),
   );
   addEventListener("popstate", () => {
-    if (!location.hash) runAddressed();
+    if (location.search !== shownSearch) runAddressed();
   });
   runAddressed();
 }
