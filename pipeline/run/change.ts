@@ -23,10 +23,15 @@ export function refresh({ brain, catalog }: Writer, context: RunContext): Promis
   return updateDatabase(brain, catalog, { onProgress: (done, total) => context.progress("Indexing", done, total) });
 }
 
-/** Ends a change: commits what was written, and renews all that is derived from it. */
-export async function settle(writer: Writer, context: RunContext, message: string): Promise<Settled> {
+/** Ends a change: commits what was written, and renews all that is derived from it. `indexed` is a refresh that still holds. */
+export async function settle(
+  writer: Writer,
+  context: RunContext,
+  message: string,
+  indexed?: UpdateResult,
+): Promise<Settled> {
   const committed = await writer.commit(message);
-  const { nodes, problems } = await refresh(writer, context);
+  const { nodes, problems } = indexed ?? (await refresh(writer, context));
   await publishProjects(writer.brain, context);
   return { ...committed, ...(await brainStatus(writer.brain, writer.repository)), nodes, problems };
 }

@@ -122,7 +122,7 @@ export class Writer {
   /** Does the slow part of a commit for the files so far, so that other work can go on beside it. */
   async stage(): Promise<string | undefined> {
     const files = this.pending.filter((file) => !this.#staged.has(file));
-    const obstacle = await this.#obstacle();
+    const obstacle = this.pending.length > 0 && (await this.#obstacle());
     if (obstacle) return obstacle;
     for (const file of files) this.#staged.add(file);
     await stage(this.repository, files);

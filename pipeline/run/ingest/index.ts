@@ -13,7 +13,7 @@ import type { RunContext } from "../context.ts";
 import { recordProjectWork } from "../projects/episodes.ts";
 import { recordVerdicts } from "../review/verdicts.ts";
 import type { Shard } from "../shard.ts";
-import { intoBrain, intoMemory } from "./apply.ts";
+import { intoBrain, intoMemory } from "./destination.ts";
 import { ingestMessage } from "./message.ts";
 import { type Plan, planIngest, sourcePaths } from "./plan.ts";
 import type { PoolOptions } from "./pool.ts";
@@ -78,17 +78,18 @@ async function perform(
   }
 
   // Git compresses the new files on one core while the database is filled on another.
-  const steps = await Promise.allSettled([timed("stage", () => writer.stage()), refresh(writer, context)]);
-  for (const step of steps) if (step.status === "rejected") throw step.reason;
+  const steps = [timed("stage", () => writer.stage()), refresh(writer, context)] as const;
+  await Promise.allSettled(steps);
+  const [, indexed] = await Promise.all(steps);
   const model = await analyzeQueued(writer, context, options.shard);
   // One shard sees only some sessions; the next whole run writes what spans them.
   if (!options.shard) {
     await recordVerdicts(writer, context);
     await timed("episodes", () => recordProjectWork(writer, context));
   }
-  const settled = await timed("settle", () =>
-    settle(writer, context, ingestMessage(tally.changes, model?.analyzed ?? 0)),
-  );
+  const message = ingestMessage(tally.changes, model?.analyzed ?? 0);
+  const untouched = !model && writer.pending.length === 0;
+  const settled = await timed("settle", () => settle(writer, context, message, untouched ? indexed : undefined));
   return { dry_run: false, ...report(plan, tally), model, ...settled };
 }
 

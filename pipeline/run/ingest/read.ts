@@ -1,7 +1,7 @@
 import type { Problem } from "../../model/errors.ts";
 import type { Brain } from "../../store/brain.ts";
 import type { RunContext } from "../context.ts";
-import { applyThread, type Destination } from "./apply.ts";
+import type { Destination } from "./destination.ts";
 import type { Plan } from "./plan.ts";
 import { type PoolOptions, processFiles } from "./pool.ts";
 
@@ -41,7 +41,10 @@ export async function readPlanned(
     if (reason) tally.skipped.push({ file: path, reason });
     else files.unchanged++;
   }
+  if (due.length === 0) return tally;
 
+  // This loads the analyzer, which a run with nothing new can do without.
+  const { applyThread } = await import("./apply.ts");
   const changes = new Map<string, NodeChange>();
   const common = { config, home: context.home, computer: context.computer, now: context.now().toISOString() };
   let done = 0;
