@@ -2,7 +2,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { layOut } from "../../site/client/graph/layout.ts";
 import { EDGE_TYPES, type Edge, type Graph } from "../../site/client/graph/model.ts";
-import { select } from "../../site/client/graph/select.ts";
+import { layOutRings } from "../../site/client/graph/rings.ts";
+import { type Selection, select } from "../../site/client/graph/select.ts";
 
 function graphOf(projects: string[], edges: Edge[]): Graph {
   const nodes = projects.map((project, at) => {
@@ -58,8 +59,8 @@ test("any graph gets the same layout twice, with each node inside its project an
     return edges.map((found) => graphOf(projects, found));
   });
   const holds = (graph: Graph) => {
-    const { points, projects } = layOut(graph, true);
-    expect(layOut(graph, true).points).toEqual(points);
+    const { points, projects } = layOut(graph);
+    expect(layOut(graph).points).toEqual(points);
     for (const [at, point] of points.entries()) {
       const around = projects.filter((disc) => apart(disc, point) < disc.r).map(({ name }) => name);
       expect(around).toEqual([graph.nodes[at].project]);
@@ -73,11 +74,21 @@ test("in a large graph, the nodes of a session stay together whatever else links
   const count = 5000;
   const resumes = Array.from({ length: count }, (_, at): Edge[] => (at % 5 ? [[at - 1, at, "resume"]] : [])).flat();
   const similar = Array.from({ length: count }, (_, at): Edge => [at, (at * 37 + 11) % count, "semantic"]);
-  const { points, projects } = layOut(graphOf(Array(count).fill("a"), [...similar, ...resumes]), true);
+  const { points, projects } = layOut(graphOf(Array(count).fill("a"), [...similar, ...resumes]));
   expect(Math.max(...resumes.map(([from, to]) => apart(points[from], points[to])))).toBeLessThan(2.5);
   expect(projects[0].r).toBeLessThan(1.3 * Math.sqrt(count));
 });
 
 test("an empty selection has an empty layout", () => {
-  expect(layOut({ nodes: [], edges: [] }, true)).toEqual({ points: [], clusters: [], projects: [] });
+  expect(layOut({ nodes: [], edges: [] })).toMatchObject({ points: [], projects: [] });
 });
+
+test.each(["node=n2", "node=n2&outcome=success", "node=n5"])(
+  "in ?%s each node is on the ring of its depth",
+  (query) => {
+    const selection = select(chain, new URLSearchParams(query)) as Required<Selection>;
+    const { points } = layOutRings(selection, selection.around.steps);
+    expect(points.map((point) => Math.round(apart(point, { x: 0, y: 0 }) / 1.2))).toEqual(selection.around.steps);
+    expect(new Set(points.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`)).size).toBe(points.length);
+  },
+);

@@ -12,7 +12,7 @@ const ZOOM_STEP = 1.6;
 export class GraphCanvas {
   readonly #canvas: HTMLCanvasElement;
   readonly #zoom = zoom<HTMLCanvasElement, unknown>().scaleExtent([0.2, 400]).clickDistance(4);
-  #scene: Scene = { nodes: [], edges: [], points: [], clusters: [], projects: [], centre: undefined };
+  #scene: Scene = { nodes: [], edges: [], points: [], isNear: () => true, projects: [], centre: undefined };
   #hovered: number | undefined;
   #moved = false;
   #frame = 0;

@@ -10,8 +10,8 @@ export interface Circle extends Point {
 export interface Layout {
   /** For each node. An edge is about 1 long. */
   points: Point[];
-  /** For each node, a value that the nodes which were placed together share. */
-  clusters: unknown[];
+  /** Whether an edge between two nodes had a say in their places. Other edges are drawn faintly. */
+  isNear(a: number, b: number): boolean;
   projects: (Circle & { name: string })[];
 }
 
@@ -42,13 +42,13 @@ function pack(pieces: Piece[], margin: number): Piece {
   return enclose(pieces, contents, margin);
 }
 
-/** Linked nodes lie together in clusters, and, if `byProject`, the clusters of each project in a circle. */
-export function layOut(graph: Graph, byProject: boolean): Layout {
-  const groups = graph.nodes.map(({ project }) => (byProject ? project : ""));
+/** Linked nodes lie together in clusters, and the clusters of each project in a circle. */
+export function layOut(graph: Graph): Layout {
+  const groups = graph.nodes.map(({ project }) => project);
   const clusters = clusterNodes(graph, groups, graph.nodes.length <= MAX_WHOLE ? MAX_WHOLE : MAX_CLUSTER);
-  const all = neighbours(graph);
-  const inCluster = all.map((others, node) => others.filter((other) => clusters[other] === clusters[node]));
-  const layout: Layout = { points: graph.nodes.map(() => ({ x: 0, y: 0 })), clusters, projects: [] };
+  const isNear = (a: number, b: number): boolean => clusters[a] === clusters[b];
+  const inCluster = neighbours(graph).map((others, node) => others.filter((other) => isNear(other, node)));
+  const layout: Layout = { points: graph.nodes.map(() => ({ x: 0, y: 0 })), isNear, projects: [] };
 
   const placeCluster = (members: number[]): Piece => {
     const points = placeByStress(members, (node) => inCluster[node] ?? []);
@@ -60,7 +60,7 @@ export function layOut(graph: Graph, byProject: boolean): Layout {
   const discs = [...byGroup].map(([name, members]): Piece => {
     const { r, contents } = pack(members.map(placeCluster), 0.25);
     const disc = { name, x: 0, y: 0, r };
-    if (byProject) layout.projects.push(disc);
+    layout.projects.push(disc);
     return { x: 0, y: 0, r: r + 0.4 + Math.sqrt(graph.nodes.length) / 60, contents: [...contents, disc] };
   });
   if (discs.length > 0) pack(discs, 0);

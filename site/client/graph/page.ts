@@ -7,6 +7,7 @@ import { GraphCanvas } from "./canvas.ts";
 import { type Layout, layOut } from "./layout.ts";
 import type { Graph } from "./model.ts";
 import type { Scene } from "./paint.ts";
+import { layOutRings } from "./rings.ts";
 import { select, withoutHidden } from "./select.ts";
 import { aroundHref, graphView, NO_SUCH_NODE } from "./view.ts";
 
@@ -21,10 +22,12 @@ export function startGraphPage(root: HTMLElement): void {
     const selection = select(await loading, query);
     scene = undefined;
     if (!selection) return NO_SUCH_NODE;
-    // Hiding a type of edge, or turning a page of the list, leaves the nodes where they are.
-    const key = [query.has("node"), ...selection.nodes.map(({ id }) => id)].join();
-    if (placed?.key !== key) placed = { key, layout: layOut(selection, !selection.around) };
-    scene = { ...withoutHidden(selection, selection.hidden), ...placed.layout, centre: selection.around && 0 };
+    const { around, nodes, hidden } = selection;
+    const shown = withoutHidden(selection, hidden);
+    // Turning a page of the list leaves the nodes where they are, and in the whole graph so does hiding edges.
+    const key = [around && `around ${[...hidden]}`, ...nodes.map(({ id }) => id)].join();
+    if (placed?.key !== key) placed = { key, layout: around ? layOutRings(shown, around.steps) : layOut(selection) };
+    scene = { ...shown, ...placed.layout, centre: around && 0 };
     return graphView(selection, scene, query);
   }
 

@@ -97,10 +97,10 @@ export function paint(frame: Frame): void {
   const visible = places.map(inView);
   const { near = [], far = [] } = Object.groupBy(
     scene.edges.filter(([source, target]) => visible[source] || visible[target]),
-    ([source, target]) => (scene.clusters[source] === scene.clusters[target] ? "near" : "far"),
+    ([source, target]) => (scene.isNear(source, target) ? "near" : "far"),
   );
   const [fade, width] = [hovered === undefined ? 1 : 0.35, Math.max(0.6, Math.min(camera.k / 10, 1.5))];
-  if (far.length <= MAX_FAR_EDGES) paintEdges(frame, far, fade * Math.min(0.6, 3 / Math.sqrt(far.length + 1)), 1);
+  if (far.length <= MAX_FAR_EDGES) paintEdges(frame, far, fade * Math.min(0.55, 2 / Math.sqrt(far.length + 1)), 1);
   paintEdges(frame, near, fade, width);
   const own = scene.edges.filter(([source, target]) => source === hovered || target === hovered);
   paintEdges(frame, own, 1, 2);

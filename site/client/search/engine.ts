@@ -33,10 +33,9 @@ async function answer(parts: IndexParts, query: Query, from: number, count: numb
     query.open ? filterValues(parts, query.open) : [],
   ]);
   const { sizes } = parts.head;
-  const unranked = filters.length > 0 || query.open ? [...sizes.keys()] : [];
-  const found = (words.length > 0 ? rank(words, sizes) : unranked).filter((node) =>
-    filters.every((allowed) => allowed.has(node)),
-  );
+  const allowed = [...sizes.keys()].filter((node) => filters.every((nodes) => nodes.has(node)));
+  const unranked = filters.length > 0 || query.open ? allowed : [];
+  const found = words.length > 0 ? rank(words, allowed, sizes) : unranked;
   const texts = await Promise.all(found.slice(from, from + count).map((node) => parts.text(node)));
   const all = new Set(open.length > 0 ? found : []);
   return {
