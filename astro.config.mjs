@@ -8,8 +8,14 @@ export default defineConfig({
   outDir: "./.astro/site",
   base: process.env.PI_BRAIN_SITE_BASE ?? "/",
   trailingSlash: "always",
-  // The content security policy allows no inline script or style, and Jekyll would hide a folder named _astro.
-  build: { assets: "assets", inlineStylesheets: "never" },
+  build: {
+    // Jekyll would hide a folder named _astro.
+    assets: "assets",
+    // The content security policy allows no inline script or style.
+    inlineStylesheets: "never",
+    // One page renders while others are being written.
+    concurrency: 8,
+  },
   markdown: { syntaxHighlight: false },
   devToolbar: { enabled: false },
   vite: { build: { assetsInlineLimit: 0 }, worker: { format: "es" } },
