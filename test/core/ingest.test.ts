@@ -250,3 +250,14 @@ test.each([0, 30])(
     ).toEqual([{ source: original.id, title: "Make it a sidebar" }]);
   },
 );
+
+test.each([
+  ["pi", piSession],
+  ["Codex", codexSession],
+])("a copy of a %s session counts once even when other rules redacted it", async (_, open) => {
+  const session = open().prompt("Please look at ticket ACME-1234.").reply("I have closed ACME-1234 now.");
+  const [laptop, desktop] = [new TestBrain(), new TestBrain().configure("redact:\n  patterns: ['ACME-\\d+']\n")];
+  await Promise.all([laptop.ingest(session), desktop.ingest(session)]);
+  expect(desktop.column("SELECT payload FROM activity_events").join()).not.toContain("ACME");
+  expect(desktop.column("SELECT key FROM responses")).toEqual(laptop.column("SELECT key FROM responses"));
+});

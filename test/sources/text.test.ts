@@ -88,7 +88,7 @@ test("keys hold: they are part of the stored format", async () => {
   }
   expect(keys).toMatchInlineSnapshot(`
     [
-      "50983b8137cc0720 958fa120db388dca f0b35968a0a77115",
+      "50983b8137cc0720 958fa120db388dca 63b35c97a941d151",
       "5d93b138fcd67237 7259e8d20d466a83 c7800c20211d6ed7",
       "8bbabf93b0d2eb79 2c37865e4b7004b3 8f15e2a47942a0f7",
       "2482432bd764eb74 6811865eefb65010 c67473246b1ff6c7",

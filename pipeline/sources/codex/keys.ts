@@ -1,5 +1,6 @@
 import { stableId } from "../../model/ids.ts";
 import type { Key, Transcript } from "../transcript/transcript.ts";
+import { openingOf } from "../transcript/usage.ts";
 
 const RANDOM = /[A-Za-z0-9]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-/;
 const KEY_CHARS = 200;
@@ -12,7 +13,7 @@ function isUnique(id: string): boolean {
 /**
  * A legacy fork copies its parent's lines under new times, so keys hold neither times nor the file's own id.
  * They hold a scope that survives the copy: the turn's id or, in files without those, a hash that starts from the
- * oldest ancestor's id, takes in each prompt, and starts afresh at each call with a unique id.
+ * oldest ancestor's id, takes in each prompt's opening, and starts afresh at each call with a unique id.
  */
 export class Keys {
   private readonly out: Transcript;
@@ -34,10 +35,10 @@ export class Keys {
     this.inTurn = true;
   }
 
-  prompt(): Key {
+  prompt(raw: string): Key {
     return (text) => {
       const key = this.out.countedKey(this.scope, "prompt", text.slice(0, KEY_CHARS));
-      if (!this.inTurn) this.scope = key;
+      if (!this.inTurn) this.scope = stableId(this.scope, openingOf(raw));
       return key;
     };
   }

@@ -111,7 +111,7 @@ export class Messages {
     const said = briefed
       ? ({ form: "brief", text } as const)
       : promptOrTemplate(text, steering ? "steering" : "prompt");
-    out.said(this.keys.prompt(), said, line);
+    out.said(this.keys.prompt(said.text), said, line);
   }
 
   private lastLine(): number {

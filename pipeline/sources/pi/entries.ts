@@ -3,7 +3,7 @@ import { type Fields, fieldsOf, idOf, isFields, listOf, numberOf, textOf } from 
 import { Calls, LOST_CALL } from "../transcript/calls.ts";
 import { requestOf } from "../transcript/tools.ts";
 import type { Key, Transcript } from "../transcript/transcript.ts";
-import { countOf, UNKNOWN_MODEL } from "../transcript/usage.ts";
+import { countOf, openingOf, UNKNOWN_MODEL } from "../transcript/usage.ts";
 import { contentText, textBlocks } from "../transcript/wrappers.ts";
 import { userSaid } from "./prompts.ts";
 import { shellOutcome, toolOutcome } from "./results.ts";
@@ -40,7 +40,6 @@ export class Entries {
     const { out } = this;
     const model = textOf(message.responseModel) ?? textOf(message.model);
     if (model) out.model = out.source.text.label(model);
-    const before = out.steps.length;
     if (typeof message.content === "string") out.reply(this.textKey("assistant"), message.content);
     for (const [index, block] of listOf(message.content).map(fieldsOf).entries()) {
       if (block.type === "toolCall") this.call(block, index);
@@ -51,8 +50,10 @@ export class Entries {
     if (message.stopReason === "aborted")
       out.said(this.key("aborted"), { form: "interrupt", text: error ?? "aborted" });
     this.working = message.stopReason === "toolUse";
-    const first = out.steps[before];
-    this.usage(message, first && "event" in first ? first.event.key : "assistant", out.model);
+    const call = listOf(message.content)
+      .map(fieldsOf)
+      .find(({ type }) => type === "toolCall");
+    this.usage(message, `assistant ${idOf(call?.id) ?? openingOf(contentText(message.content))}`, out.model);
   }
 
   toolResult(message: Fields): void {
@@ -79,8 +80,8 @@ export class Entries {
 
   compaction(entry: Fields): void {
     const tokens = countOf(entry.tokensBefore, this.out.source);
-    const { key } = this.out.compaction(this.textKey(`compaction ${tokens}`), textOf(entry.summary) ?? "", tokens);
-    this.usage(entry, key, this.out.model);
+    this.out.compaction(this.textKey(`compaction ${tokens}`), textOf(entry.summary) ?? "", tokens);
+    this.usage(entry, "compaction", this.out.model);
   }
 
   branchSummary(entry: Fields): void {

@@ -21,3 +21,11 @@ export function countOf(value: unknown, source: Source): number {
 export function isEmpty(usage: Usage): boolean {
   return usage.input + usage.output + usage.cache_read + usage.cache_write === 0 && !usage.cost;
 }
+
+/**
+ * The part of a text that may go into the key of a response. It is taken before redaction, whose rules differ between
+ * machines and over time, and is too short to give a secret away through its hash.
+ */
+export function openingOf(raw: string): string {
+  return raw.trimStart().slice(0, 8);
+}
