@@ -3,23 +3,26 @@ import { SLIM_DATABASE } from "../../../pipeline/db/publish/edition.ts";
 import { href } from "../../view/links.ts";
 import type { Downloads } from "./messages.ts";
 
-async function fetchBytes(url: string, cache: RequestCache): Promise<ArrayBuffer> {
+async function fetchFile(url: string, cache: RequestCache): Promise<Response> {
   const response = await fetch(url, { cache });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-  return response.arrayBuffer();
+  return response;
 }
 
-async function unpack(bytes: ArrayBuffer): Promise<Uint8Array> {
+/** Unpacks while the rest is still arriving. */
+async function unpack(response: Response): Promise<Uint8Array> {
+  const peek = response.clone().body?.getReader();
+  const start = await peek?.read();
+  peek?.cancel();
   // Some hosts send a .gz file as an encoding, and the browser has unpacked it already.
-  if (new Uint8Array(bytes)[0] !== 0x1f) return new Uint8Array(bytes);
-  const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Uint8Array(await new Response(unpacked).arrayBuffer());
+  const body = start?.value?.[0] === 0x1f ? response.body?.pipeThrough(new DecompressionStream("gzip")) : response.body;
+  return new Uint8Array(await new Response(body).arrayBuffer());
 }
 
 export async function download(): Promise<Downloads> {
   const [sqlite, database] = await Promise.all([
-    fetchBytes(wasm, "default"),
-    fetchBytes(href(SLIM_DATABASE), "no-cache").then(unpack),
+    fetchFile(wasm, "default").then((response) => response.arrayBuffer()),
+    fetchFile(href(SLIM_DATABASE), "no-cache").then(unpack),
   ]);
   return { sqlite, database };
 }
