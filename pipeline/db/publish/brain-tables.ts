@@ -138,7 +138,7 @@ export const BRAIN_TABLES: Record<string, TablePolicy> = {
       status: oneOf(["pending", "running", "completed", "failed"]),
       ...each(number, "priority retry_count max_retries outdated"),
       ...each(time, "queued_at started_at completed_at"),
-      ...each(text, "session_file segment_start segment_end context error"),
+      ...each(text, "session_file segment_start segment_end context error analyzer"),
     },
   },
   prompt_versions: {
