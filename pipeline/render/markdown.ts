@@ -71,13 +71,6 @@ export function cell(text: string): string {
   return withSpans(text, codeCell);
 }
 
-/** A fenced block that keeps the text's lines. It must start at the beginning of a line. */
-export function codeBlock(text: string, language = "text"): string {
-  const body = printable(text).replace(CLOSING, `$1${JOINER}`).trimEnd();
-  const fence = fenceFor(body, 3);
-  return `${fence}${language}\n${body}\n${fence}`;
-}
-
 /** A block quote that keeps the text's lines. Put a blank line after it. */
 export function quote(text: string): string {
   const lines = text.split("\n").map(prose).filter(Boolean);

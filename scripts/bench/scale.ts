@@ -31,7 +31,7 @@ export async function measureScale(bench: Bench, nodes: number): Promise<Finding
     { work: `${at} report`, measured: cost(report) },
     {
       work: `${at} build`,
-      measured: cost(build),
+      measured: `${cost(build)} (${stagesOf(build)})`,
       ...(budgeted && { target: "≤ 60 s, 1.5 GB", met: build.seconds <= 60 && build.megabytes <= 1500 }),
     },
   ];

@@ -77,6 +77,7 @@ export function measureSpeed(bench: Bench, sessions: string, ccusage: string | u
     overPeer("1% of sessions grew", time("grown"), "< 1 ×", (peer) => time("grown") < peer),
     { work: "  its stages", measured: stagesOf(typical("grown")) },
     overFloor("Ingest and build", time("first") + time("build"), 12),
+    { work: "  the build's stages", measured: stagesOf(typical("build")) },
     { work: "Two workers against one", measured: `${gain.toFixed(2)} ×`, target: "≥ 1.6 ×", met: gain >= 1.6 },
     { work: "Rebuild", measured: `${figure(Math.round(rate))} nodes/s`, target: "≥ 1,000", met: rate >= 1000 },
     {

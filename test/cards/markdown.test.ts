@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { parseHTML } from "linkedom";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { cell, code, codeBlock, codeCell, inline, link, prose, quote, table } from "../../pipeline/render/markdown.ts";
+import { cell, code, codeCell, inline, link, prose, quote, table } from "../../pipeline/render/markdown.ts";
 import { MAX_BODY_BYTES, type PullItem, pullRequestText } from "../../pipeline/render/pull-request.ts";
 
 const PIECES = [
@@ -45,7 +45,6 @@ test.each([
   ["inline", inline, ["p"], true],
   ["prose", prose, ["p"], false],
   ["code", code, ["p"], true],
-  ["codeBlock", codeBlock, ["pre"], true],
   ["quote", quote, ["blockquote", "p"], false],
 ])("%s shows hostile text and does nothing else", (_name, helper, expected, isVerbatim) => {
   const property = fc.property(hostile, (text) => {

@@ -25,8 +25,7 @@ export function findChromium(): string {
 }
 
 export function launchBrowser(): Promise<Browser> {
-  // Software WebGL, for the graph on a machine without a GPU.
-  return chromium.launch({ executablePath: findChromium(), args: ["--enable-unsafe-swiftshader"] });
+  return chromium.launch({ executablePath: findChromium() });
 }
 
 /** The file that a static host would send for a path, if any. */

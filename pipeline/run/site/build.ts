@@ -6,6 +6,7 @@ import { publishDatabase } from "../../db/publish/index.ts";
 import { openPublished } from "../../db/publish/open.ts";
 import { slimDatabase } from "../../db/publish/slim.ts";
 import type { PublishLevel } from "../../model/config/site.ts";
+import { timed } from "../../model/timing.ts";
 import type { Brain } from "../../store/brain.ts";
 import { listFiles } from "../../store/files.ts";
 import { lock } from "../../store/lock.ts";
@@ -83,9 +84,12 @@ export async function buildSite(brain: Brain, options: BuildOptions, context: Ru
   try {
     const [database, pages, data] = [join(work, "published.db"), join(work, ".astro", "site"), join(work, "direct")];
     const publication = { edition, projects, agents, aliases: Object.keys(named.aliases), home: context.home };
-    const nodes = publishDatabase(databaseFile(brain.dir), database, publication);
+    const nodes = await timed("publish", () => publishDatabase(databaseFile(brain.dir), database, publication));
     furnishWorkshop(work);
-    const jobs = [runAstro({ work, database, base, env: context.env }), writeData(database, data, maxBytes)] as const;
+    const jobs = [
+      timed("pages", () => runAstro({ work, database, base, env: context.env })),
+      timed("data", () => writeData(database, data, maxBytes)),
+    ] as const;
     // Astro must have ended before its folder goes, also when the other job fails.
     await Promise.allSettled(jobs);
     const [, logs] = await Promise.all(jobs);
