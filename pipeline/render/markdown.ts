@@ -31,9 +31,9 @@ function notABlock(line: string): string {
   return line.replace(BLOCK_START, (start) => `${start.slice(0, -1)}\\${start.at(-1)}`);
 }
 
-function fenceFor(text: string, least: number): string {
+function fenceFor(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  return "`".repeat(Math.max(least, longest + 1));
+  return "`".repeat(longest + 1);
 }
 
 /** Plain text on one line, for a paragraph, a heading, a list item, a table's cell or a link's label. */
@@ -45,7 +45,7 @@ export function inline(text: string): string {
 export function code(text: string): string {
   const line = flat(text).replace(CLOSING, `$1${JOINER}`);
   if (line === "") return "";
-  const fence = fenceFor(line, 1);
+  const fence = fenceFor(line);
   const space = fence.length > 1 ? " " : "";
   return `${fence}${space}${line}${space}${fence}`;
 }

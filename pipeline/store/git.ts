@@ -15,6 +15,11 @@ export class GitError extends BrainError {}
 const OTHER_REPOSITORY =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|CONFIG_PARAMETERS)$/;
 
+/** simple-git waits 50 ms more for a command that printed nothing, though its streams have ended. Many here do. */
+function skipWaitForOutput(_command: string, stdout: NodeJS.ReadableStream): void {
+  stdout.once("end", () => stdout.emit("data", Buffer.alloc(0)));
+}
+
 /** Runs git in a folder and gives its output. The user's own settings for SSH and credentials stay in force. */
 export async function git(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
   const inherited = Object.entries(process.env).filter(([name]) => !OTHER_REPOSITORY.test(name));
@@ -32,6 +37,7 @@ export async function git(cwd: string, args: readonly string[], options: GitOpti
         exitCode === 0 ? undefined : (error ?? Buffer.concat([...stdErr, ...stdOut, Buffer.from(`exit ${exitCode}`)])),
     })
       .env(env)
+      .outputHandler(skipWaitForOutput)
       .raw([...args]);
   } catch (error) {
     const cause = messageOf(error).trim();
