@@ -22,7 +22,8 @@ export async function undisturbed(sessions: string) {
 /** Runs ingest once more and expects the brain of a run that nothing disturbed. */
 export async function expectRecovery(machine: TestBrain, sessions: string, wanted: ReturnType<typeof essence>) {
   const result = await machine.ingestWith({ paths: [sessions] });
-  expect(result).toMatchObject({ problems: [], failed: [], uncommitted: 0 });
+  expect(machine.git("status", "--porcelain")).toBe("");
+  expect(result).toMatchObject({ problems: [], failed: [] });
   expect(essence(machine)).toEqual(wanted);
   machine.git("fsck", "--strict");
 }

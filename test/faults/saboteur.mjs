@@ -20,8 +20,8 @@ function watch(owner, name, whenFull) {
   };
 }
 
-function writeHalf(real, [file, content]) {
-  real(file, content.slice(0, content.length >> 1));
+function writeHalf(real, [file, content, options]) {
+  real(file, content.slice(0, content.length >> 1), options);
   throw Object.assign(new Error(`ENOSPC: no space left on device, write '${file}'`), { code: "ENOSPC" });
 }
 
