@@ -23,7 +23,7 @@ function tryOut(name: string, command: string): void {
   assert.deepEqual([...ingested.failed, ...ingested.problems], []);
   const { out } = JSON.parse(run("build", "--json"));
   assert.match(readFileSync(join(out, "index.html"), "utf8"), /<main/);
-  run("init", "--github", "--brain", join(home, "team"));
+  run("init", "--github", "--no-lock", "--brain", join(home, "team"));
   assert.ok(existsSync(join(home, "team/.github/workflows")));
   console.log(`${name}: ingested ${ingested.new_nodes} nodes and built the site`);
 }

@@ -62,11 +62,11 @@ export function findSessionFiles(
 ): { files: SourceFile[]; problems: Problem[] } {
   const files: SourceFile[] = [];
   const problems: Problem[] = [];
-  const seen = new Set(passOver.filter((folder) => existsSync(folder)).map((folder) => realpathSync(folder)));
+  const seen = new Set(passOver.filter((folder) => existsSync(folder)).map((folder) => realpathSync.native(folder)));
 
   function visit(path: string, named: boolean, knownReal?: string): void {
     try {
-      const real = knownReal ?? realpathSync(path);
+      const real = knownReal ?? realpathSync.native(path);
       if (seen.has(real)) return;
       const stats = statSync(path);
       if (!stats.isDirectory() && !named && !SESSION_FILE.test(path)) return;

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import type { Problem } from "../model/errors.ts";
 import { FORMAT } from "../model/format.ts";
 import type { BrainNode } from "../model/node.ts";
@@ -46,11 +46,11 @@ export class Catalog {
     const known = new Map(cached.map((entry) => [entry.file, entry]));
     for (const file of listFiles(dir, "nodes", ".json")) {
       // An invalid file keeps its number, so that the next version does not overwrite what someone is editing.
-      const [, id, version] = /^(.+)-v(\d+)\.json$/.exec(basename(file)) ?? [];
+      const [, id, version] = /\/([^/]+)-v(\d+)\.json$/.exec(file) ?? [];
       if (id) this.#reserve(id, Number(version));
       const entry = known.get(file);
       known.delete(file);
-      if (entry?.stamp === stampOf(join(dir, file))) this.#insert(entry);
+      if (entry?.stamp === stampOf(`${dir}/${file}`)) this.#insert(entry);
       else this.#load(file);
     }
     this.#changed ||= known.size > 0;

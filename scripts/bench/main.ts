@@ -36,7 +36,7 @@ function print(findings: readonly Finding[]): void {
 
 try {
   console.log(`Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
-  for (const count of nodes) print(await measureScale(bench, parseCount(count)));
+  for (const count of nodes) for await (const found of measureScale(bench, parseCount(count))) print([found]);
   if (huge) print(measureHugeSession(bench));
   if (nodes.length === 0 && !huge) {
     const sessions = resolve(command.args[0] ?? join(bench.work, "sessions"));

@@ -14,35 +14,31 @@ function cost({ seconds: time, megabytes }: Measured): string {
   return `${seconds(time)}, ${figure(Math.round(megabytes))} MB`;
 }
 
-/** Every stage on a generated brain of this many nodes. */
-export async function measureScale(bench: Bench, nodes: number): Promise<Finding[]> {
+/** Every stage on a generated brain of this many nodes. Each result comes as it is known, since a large run is long. */
+export async function* measureScale(bench: Bench, nodes: number): AsyncGenerator<Finding> {
   const [sessions, brain] = [join(bench.work, "scale"), join(bench.work, "scale-brain")];
   generateSessions(sessions, LIGHT, (made) => made >= nodes);
-  const run = (...args: string[]): Measured => piBrain(bench, brain, args);
-  const [first, idle, rebuild] = [run("ingest", sessions), run("ingest", sessions), run("rebuild")];
-  const [review, report, build] = [run("review"), run("report", "--until", "2026-06-30", "--days", "7"), run("build")];
-  const at = `${figure(nodes)} nodes:`;
-  const budgeted = nodes === BUDGETED_NODES;
-  const findings: Finding[] = [
-    { work: `${at} first ingest`, measured: `${cost(first)} (${stagesOf(first)})` },
-    { work: `${at} nothing new`, measured: cost(idle) },
-    { work: `${at} rebuild`, measured: `${cost(rebuild)} (${stagesOf(rebuild)})` },
-    { work: `${at} review`, measured: cost(review) },
-    { work: `${at} report`, measured: cost(report) },
-    {
-      work: `${at} build`,
-      measured: `${cost(build)} (${stagesOf(build)})`,
-      ...(budgeted && { target: "≤ 60 s, 1.5 GB", met: build.seconds <= 60 && build.megabytes <= 1500 }),
-    },
-  ];
-  if (budgeted) {
+  const finding = (work: string, run: Measured): Finding => ({
+    work: `${figure(nodes)} nodes: ${work}`,
+    measured: `${cost(run)} (${stagesOf(run)})`,
+  });
+  const commands = {
+    "first ingest": ["ingest", sessions],
+    "nothing new": ["ingest", sessions],
+    review: ["review"],
+    report: ["report", "--until", "2026-06-30", "--days", "7"],
+    rebuild: ["rebuild"],
+  };
+  for (const [work, args] of Object.entries(commands)) yield finding(work, piBrain(bench, brain, args));
+  const build = piBrain(bench, brain, ["build"]);
+  if (nodes === BUDGETED_NODES) {
+    yield { ...finding("build", build), target: "≤ 60 s, 1.5 GB", met: build.seconds <= 60 && build.megabytes <= 1500 };
     const busiest = "SELECT folder FROM nodes GROUP BY 1 ORDER BY count(*) DESC LIMIT 1";
     const [folder = "~"] = readDatabase(brain, (db) => db.column<string>(busiest));
-    findings.push(sessionStart(bench, brain, folder.replace("~", "/home/dev")));
-    findings.push(...(await measureSite(JSON.parse(build.stdout).out)));
-  }
+    yield sessionStart(bench, brain, folder.replace("~", "/home/dev"));
+    yield* await measureSite(JSON.parse(build.stdout).out);
+  } else yield finding("build", build);
   for (const folder of [sessions, brain]) rmSync(folder, { recursive: true });
-  return findings;
 }
 
 export function measureHugeSession(bench: Bench): Finding[] {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Catalog } from "../../store/catalog.ts";
 import type { CatalogEntry } from "../../store/catalog-entry.ts";
 import { stampOf } from "../../store/files.ts";
@@ -12,6 +11,6 @@ export interface Wanted {
 export function wantedNodes(dir: string, catalog: Catalog): Wanted[] {
   return catalog.live().map((entry) => {
     const stamps = catalog.versions(entry.id).map(({ stamp }) => stamp);
-    return { entry, stamp: [entry.claim, ...stamps, entry.activity && stampOf(join(dir, entry.activity))].join(" ") };
+    return { entry, stamp: [entry.claim, ...stamps, entry.activity && stampOf(`${dir}/${entry.activity}`)].join(" ") };
   });
 }

@@ -47,7 +47,7 @@ export function planIngest(
     return state?.stamp === stamp && state.logs.every((log) => logs.has(log));
   };
   // Copies of a session keep their name wherever they lie, and so fall to the same shard.
-  const mine = files.filter(({ path }) => inShard(basename(path).replace(/\.zst$/, ""), shard));
+  const mine = shard ? files.filter(({ path }) => inShard(basename(path).replace(/\.zst$/, ""), shard)) : files;
   const { due = [], unchanged = [] } = Object.groupBy(mine, (file) => (isUnchanged(file) ? "unchanged" : "due"));
   return { lookedIn, due, unchanged, problems, states, setting };
 }

@@ -30,7 +30,18 @@ const ABOUT_A_SECRET =
   /_(?:id|ids|name|url|uri|endpoint|file|path|dir|type|count|length|hash|digest|sha\d*|fingerprint|prefix|ref|arn|regex|pattern|at|tokens)$|_(?:public|pub|publishable|cache|idempotency|primary|foreign|sort|partition|dedupe|object|row|host|ssh)_key$|(?:page|next|continuation|sync)_token$/;
 const VARIANT = /(?:_?\d{1,2}|_(?:prod|production|staging|dev|test|local|old|new|value|plain|raw|b64|base64|hex))$/;
 
+/** The same few names of arguments and variables come up again and again. */
+const known = new Map<string, Sense | undefined>();
+
 export function senseOf(name: string): Sense | undefined {
+  // In V8 a longer name may be a slice, which would keep its whole text alive.
+  if (name.length > 12) return judge(name);
+  if (known.size > 10_000) known.clear();
+  if (!known.has(name)) known.set(name, judge(name));
+  return known.get(name);
+}
+
+function judge(name: string): Sense | undefined {
   // The shell's working folder, and a test runner's verdict.
   if (name === "PWD" || name === "OLDPWD" || name === "PASS") return undefined;
   const words = `_${name.slice(-80).replace(/([a-z\d])([A-Z])/g, "$1_$2")}`.toLowerCase().replace(/[^a-z\d]+/g, "_");
