@@ -1,4 +1,4 @@
-import { stat } from "node:fs/promises";
+import { statSync } from "node:fs";
 import { messageOf, type Problem } from "../model/errors.ts";
 import type { Session, Snapshot } from "../model/session.ts";
 import { claudeCode } from "./claude-code/reader.ts";
@@ -106,7 +106,7 @@ export async function readSessionFile(path: string, options: ReadOptions): Promi
   const reading = new FileReading(source);
   try {
     // Opening a named pipe would wait for ever.
-    if ((await stat(path)).isFile()) await reading.readAll();
+    if (statSync(path).isFile()) await reading.readAll();
     else source.skipped = "unreadable: not a regular file";
   } catch (error) {
     if (!(error instanceof DamagedArchive)) source.skipped = `unreadable: ${messageOf(error)}`;
