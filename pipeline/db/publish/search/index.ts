@@ -9,12 +9,12 @@ import { isSpelled, termsOf } from "./terms.ts";
 type Postings = Map<string, number[]>;
 type File = [path: string, json: string];
 
-/** About 15 kB gzipped. In a very large brain the files grow instead, so that a beginning spans as few of them. */
-const POSTINGS_PER_FILE = 8000;
-const MAX_TERM_FILES = 400;
+/** About 8 kB gzipped. In a very large brain the files grow instead, so that a beginning spans as few of them. */
+const POSTINGS_PER_FILE = 4000;
+const MAX_TERM_FILES = 800;
 
 /** Ten results may lie in ten files, which must all arrive within a tenth of a second. */
-const TEXT_BYTES_PER_FILE = 24_000;
+const TEXT_BYTES_PER_FILE = 8000;
 
 /** Gives the number of words in the document. */
 function addDocument(postings: Postings, node: number, { texts, filters }: SearchDocument): number {
