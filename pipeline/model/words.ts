@@ -23,3 +23,10 @@ export function oneLine(text: string, limit: number): string {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+const NAMES_LISTED = 20;
+
+/** The first few names, for a message that says what there is to choose from. */
+export function listed(names: readonly string[]): string {
+  return names.slice(0, NAMES_LISTED).join(", ") + (names.length > NAMES_LISTED ? ", …" : "") || "none";
+}

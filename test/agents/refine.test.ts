@@ -56,3 +56,21 @@ test.each([
 test("no call is made unless the config asks for it", async () => {
   expect((await refining({ json: { edits: [] } }, "")).asked()).toEqual([]);
 });
+
+test("a project is asked about again once a bad key is put right, and the failure is noted once", async () => {
+  let reply: ModelReply = FAULTS.badKey;
+  const server = await modelServer(({ system }) => (system.includes("small edits") ? reply : FAULTS.refusal));
+  const machine = new TestBrain().configure(`${server.config()}context: { refine: true }`);
+  const later = () => {
+    machine.now = new Date(machine.now.getTime() + 60_000);
+    return machine.ingest();
+  };
+  await machine.ingest(work());
+  await later();
+  expect(machine.git("ls-files", "records/refinement").split("\n")).toHaveLength(1);
+
+  reply = { json: { edits: [{ op: "set", field: "summary", text: "A web shop." }] } };
+  await later();
+  expect(stateOf(machine).project.summary).toBe("A web shop.");
+  expect(readFileSync(derived(machine, "brain.last_update.json"), "utf8")).not.toContain("The model call failed");
+});

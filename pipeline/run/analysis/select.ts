@@ -1,12 +1,13 @@
 import { RULES_VERSION } from "../../analyze/rules/version.ts";
 import { readDatabase } from "../../db/connection.ts";
-import { BrainError, UsageError } from "../../model/errors.ts";
+import { UsageError } from "../../model/errors.ts";
+import { chooseProject, type ProjectFolder } from "../../model/project-choice.ts";
 import { dayOf } from "../../model/time.ts";
 import type { Brain } from "../../store/brain.ts";
 import { inShard, type Shard } from "../shard.ts";
 
 export interface Selection {
-  /** A project's name, or the end of it after a slash. */
+  /** A project's name, remote or folder, or the end of one. */
   project?: string | undefined;
   /** Days in the config's time zone, both included. */
   since?: string | undefined;
@@ -15,40 +16,25 @@ export interface Selection {
   shard?: Shard | undefined;
 }
 
-export interface SelectedNode {
+export interface SelectedNode extends ProjectFolder {
   id: string;
-  project: string;
   timestamp: string;
   analyzer_version: string | null;
   rules_version: string | null;
   analyzed_by: string | null;
 }
 
-const NODES = `SELECT n.id, n.project, n.timestamp, n.analyzer_version, n.analyzed_by,
+const NODES = `SELECT n.id, n.project, n.folder, n.timestamp, n.analyzer_version, n.analyzed_by,
     iif(n.analyzed_by IS NULL, n.analyzer_version, s.rules_version) AS rules_version
   FROM nodes n LEFT JOIN analysis_state s ON s.node_id = n.id
   WHERE EXISTS (SELECT 1 FROM activity_events WHERE node_id = n.id) ORDER BY n.timestamp, n.id`;
-
-const NAMES_LISTED = 10;
-
-function listed(names: readonly string[]): string {
-  return names.slice(0, NAMES_LISTED).join(", ") + (names.length > NAMES_LISTED ? ", …" : "") || "none";
-}
-
-function projectNamed(name: string, nodes: readonly SelectedNode[]): string {
-  const all = [...new Set(nodes.map(({ project }) => project))].sort();
-  const matches = all.includes(name) ? [name] : all.filter((project) => project.endsWith(`/${name}`));
-  if (matches[0] !== undefined && matches.length === 1) return matches[0];
-  if (matches.length > 1) throw new BrainError(`Several projects end in ${name}.`, `Name one of: ${listed(matches)}.`);
-  throw new BrainError(`No project is called ${name}.`, `The brain has: ${listed(all)}.`);
-}
 
 /** The nodes with a log of their own that the options name. */
 export function selectNodes({ dir, config }: Brain, selection: Selection): SelectedNode[] {
   const { since = "0000", until = "9999", analyzerVersion, shard } = selection;
   if (since > until) throw new UsageError(`--since ${since} is after --until ${until}.`, "Swap the two dates.");
   const nodes = readDatabase(dir, (db) => db.all<SelectedNode>(NODES));
-  const project = selection.project === undefined ? undefined : projectNamed(selection.project, nodes);
+  const project = selection.project === undefined ? undefined : chooseProject(nodes, selection.project);
   return nodes.filter((node) => {
     const day = dayOf(node.timestamp, config.timezone);
     const hasVersion = analyzerVersion === undefined || node.analyzer_version === analyzerVersion;

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { CONSEQUENCES } from "../../analyze/llm/failure.ts";
 import { type Db, readDatabase } from "../../db/connection.ts";
 import { MAX_EDITS } from "../../insights/project-state/edits.ts";
 import { NOTE_CHARS } from "../../insights/project-state/phrases.ts";
 import type { LastUpdate } from "../../insights/project-state/state.ts";
-import { EditSchema, REFINEMENT } from "../../model/project-records.ts";
+import { EditSchema, REFINEMENT, type Refinement } from "../../model/project-records.ts";
 import type { ProjectState } from "../../model/project-state.ts";
 import { oneLine } from "../../model/words.ts";
 import { readRecords } from "../../store/records.ts";
@@ -37,14 +38,25 @@ function promptFor(db: Db, { project: name, state }: Row): string {
   return JSON.stringify({ state: { project, working_set, progress }, sessions: db.all(sql, name, SESSIONS_SHOWN) });
 }
 
+function keyOf({ session, until }: Pick<Refinement, "session" | "until">): string {
+  return `${session} ${until}`;
+}
+
+/** A bad key or a rate limit says nothing about the project, which is asked about again once calls get through. */
+function stopsAllCalls(failure: string | undefined): boolean {
+  return Object.entries(CONSEQUENCES).some(([kind, consequence]) => kind === failure && consequence === "stop");
+}
+
 /** Asks the model once about each project whose work has moved on, and says whether anything was recorded. */
 export async function refine(writer: Writer, context: RunContext): Promise<boolean> {
   const { brain } = writer;
-  const asked = new Set(readRecords(brain.dir, REFINEMENT).records.map(({ session, until }) => `${session} ${until}`));
+  const { records } = readRecords(brain.dir, REFINEMENT);
+  const noted = new Set(records.map(keyOf));
+  const asked = new Set(records.filter(({ failure }) => !stopsAllCalls(failure)).map(keyOf));
   const due = readDatabase(brain.dir, (db) =>
     db.all<Row>("SELECT * FROM project_brains ORDER BY updated_at DESC LIMIT ?", LATEST_PROJECTS).flatMap((row) => {
       const { last_session_id: session, last_session_at: until, reset_at }: LastUpdate = JSON.parse(row.last_update);
-      if (asked.has(`${session} ${until}`) || until <= (reset_at ?? "")) return [];
+      if (asked.has(keyOf({ session, until })) || until <= (reset_at ?? "")) return [];
       return {
         project: row.project,
         prompt: promptFor(db, row),
@@ -62,6 +74,7 @@ export async function refine(writer: Writer, context: RunContext): Promise<boole
     if (failure?.kind === "budget") break;
     if (failure)
       context.say(`The model did not refine ${project}: ${failure.message}. Its state is as the sessions give it.`);
+    if (stopsAllCalls(failure?.kind) && noted.has(keyOf(about))) break;
     const edits = ("value" in answer ? answer.value.edits : [])
       .slice(0, MAX_EDITS)
       .map((edit) => ({ ...edit, text: oneLine(edit.text, NOTE_CHARS) }));
