@@ -5,9 +5,12 @@ import { askGit, git } from "./git.ts";
 import { withoutStaleLocks } from "./git-locks.ts";
 import { headCommit, type Repository } from "./repository.ts";
 
-/** From this many files on, they go into one pack, at the quick compression that loose objects would get. */
+/** From this many files on, they go into a pack, at the quick compression that loose objects would get. */
 const PACK_FROM = 200;
-const INTO_ONE_PACK = ["core.bigFileThreshold=1", "pack.compression=1"];
+const INTO_PACK = ["core.bigFileThreshold=1", "pack.compression=1"];
+
+/** Git compares each file that it puts into a pack with all that are there, which for 200,000 takes minutes. */
+const FILES_IN_PACK = 10_000;
 
 /** Settings for `git commit-tree`, `merge` and the like, so that they work on a machine with no identity. */
 export async function identitySettings({ root }: Repository): Promise<string[]> {
@@ -46,12 +49,15 @@ export async function treeWith(repository: Repository, base: string | undefined,
 
 /** Puts the state on disk of exactly these files, relative to the brain, into the index. */
 export async function stage({ root, prefix }: Repository, files: readonly string[]): Promise<void> {
-  if (files.length === 0) return;
-  const input = files.map((file) => `${prefix}${file}\0`).join("");
-  const config = ["core.safecrlf=false", ...(files.length >= PACK_FROM ? INTO_ONE_PACK : [])];
-  await withoutStaleLocks(root, () =>
-    git(root, ["update-index", "--add", "--remove", "-z", "--stdin"], { input, config }),
-  );
+  const config = ["core.safecrlf=false", ...(files.length >= PACK_FROM ? INTO_PACK : [])];
+  // In the index's own order, no entry has to move to make room for another.
+  const waiting = files.map((file) => `${prefix}${file}\0`).sort();
+  while (waiting.length > 0) {
+    const input = waiting.splice(0, FILES_IN_PACK).join("");
+    await withoutStaleLocks(root, () =>
+      git(root, ["update-index", "--add", "--remove", "-z", "--stdin"], { input, config }),
+    );
+  }
 }
 
 /**
@@ -67,7 +73,7 @@ export async function commitStaged(
   const [head, index] = await Promise.all([headCommit(repository), git(root, ["ls-files", "--stage", "-z"])]);
   const staged = new Map(index.split("\0").map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry]));
   const removal = `0 ${"0".repeat(head?.length ?? 40)} 0\t`;
-  const entries = files.map((file) => staged.get(prefix + file) ?? removal + prefix + file);
+  const entries = files.toSorted().map((file) => staged.get(prefix + file) ?? removal + prefix + file);
   const [tree, before] = await Promise.all([
     treeWith(repository, head, entries),
     head && askGit(root, ["rev-parse", `${head}^{tree}`]),
