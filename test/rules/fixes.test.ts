@@ -78,6 +78,66 @@ describe("a failed command and the variant that worked", () => {
       "git push -u origin x",
       "Push a new branch with `git push -u origin HEAD`; plain `git push` has no upstream for it.",
     ],
+    [
+      "docker-compose up -d",
+      "bash: docker-compose: command not found",
+      "docker compose up -d",
+      "Use `docker compose` instead of `docker-compose`, which is not installed here.",
+    ],
+    [
+      "make lint",
+      "make: *** No rule to make target 'lint'.  Stop.",
+      "just lint",
+      "Use `just`, not `make`, in this project.",
+    ],
+    [
+      "npx jest cart.test.ts",
+      "Test suite failed to run",
+      "npx vitest run cart.test.ts",
+      "Use `npx vitest`, not `jest`, in this project.",
+    ],
+    [
+      "./mvnw -pl api test",
+      "Could not resolve dependencies",
+      "./mvnw -pl api -am test",
+      "Pass `-am` to `./mvnw test`; otherwise it fails.",
+    ],
+    [
+      "timeout 9 ./soak",
+      "zsh: command not found: timeout",
+      "gtimeout 9 ./soak",
+      "Use `gtimeout` instead of `timeout`, which is not installed here.",
+    ],
+    [
+      "grep -rP 'a+' src",
+      "grep: invalid option -- P",
+      "grep -rE 'a+' src",
+      "Write patterns for `grep -E`, not `grep -P`; this machine has BSD grep.",
+    ],
+    [
+      "git commit -m 'Add carts'",
+      "type may not be empty [type-empty]",
+      "git commit -m 'feat: add carts'",
+      "Write commit subjects as Conventional Commits (`fix: …`); a hook rejects any other.",
+    ],
+    [
+      "git commit -m 'Add carts'",
+      "commit-msg: missing Signed-off-by line",
+      "git commit -s -m 'Add carts'",
+      "Commit with `git commit -s`; a hook rejects a commit that is not signed off.",
+    ],
+    [
+      "git diff main",
+      "fatal: ambiguous argument 'main': unknown revision",
+      "git diff master",
+      "Use `master` as the base branch; this repository has no `main`.",
+    ],
+    [
+      "npm test",
+      "Missing X server",
+      "xvfb-run npm test",
+      "Run `xvfb-run npm test` instead of `npm test`, which fails here.",
+    ],
   ])("%s, %s", (failed, output, worked, summary) => {
     expect(ask().fail(failed, output).run("ls").run(worked).lessons).toEqual([summary]);
   });
@@ -190,4 +250,14 @@ describe("no lesson", () => {
     expect(lesson?.summary).toContain("npx tsc");
     expect(`${lesson?.summary} ${lesson?.details}`).not.toContain("keys");
   });
+});
+
+test("a program that reports something else as missing is not called missing itself", () => {
+  expect(ask().fail("make build", "make: cc: command not found").edit("justfile").run("just build").lessons).toEqual(
+    [],
+  );
+});
+
+test("running only the tests that failed teaches nothing", () => {
+  expect(ask().fail("pytest", "1 failed, 3 passed").run("pytest --last-failed").lessons).toEqual([]);
 });

@@ -8,6 +8,8 @@ describe("by words", () => {
     "No, the list belongs in the header.",
     "it still fails on an empty cart",
     "You forgot the migration",
+    "thats not where it goes",
+    "The totals were supposed to stay",
     "why did you rename the table?",
     "Here is the log\nTypeError: wishes is undefined",
     "Nein, die Liste gehört nach oben.",
@@ -44,6 +46,16 @@ describe("by words", () => {
   test("no to the agent's question is an answer", () => {
     expect(last(afterWork().reply("Shall I add tests?").say("No, commit it"))).toBe("request");
   });
+});
+
+describe("by the agent's answer", () => {
+  test.each([
+    ["The old order was on purpose", "Restoring the old order.", "correction"],
+    ["Prices come from the catalogue", "Switching to the catalogue's price.", "correction"],
+    ["Look at the second column", "I misread the table.", "correction"],
+    ["Switch the list to a grid", "Switching it to a grid.", "request"],
+    ["Guests need a list too", "Adding one for guests.", "request"],
+  ])("%s / %s", (text, answer, intent) => expect(last(afterWork().say(text).reply(answer))).toBe(intent));
 });
 
 describe("by structure, in a language that the rules have no words for", () => {

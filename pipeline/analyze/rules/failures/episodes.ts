@@ -26,6 +26,11 @@ const STAND_INS = new Map(
     gradlew: "gradle",
     mvnw: "mvn",
     podman: "docker",
+    tofu: "terraform",
+    just: "make",
+    task: "make",
+    tsx: "ts-node",
+    vitest: "jest",
   }),
 );
 
@@ -73,6 +78,9 @@ export function isAbsent({ verdict: { step, cause, kind } }: FailedCall): boolea
   const program = step?.launch.split(" ")[0];
   if (kind !== "missing_dependency" || !program || /module|package|script/i.test(line.replace(program, "")))
     return false;
+  // In "make: cc: command not found" the program is there, and is the one that speaks.
+  const speaks = line.startsWith(`${program}: `) && !/^\S+: (?:command not found|not found|the term)/i.test(line);
+  if (speaks) return false;
   return NOT_SPAWNED.test(line) || line.split(/[\s:'"`]+/).includes(program);
 }
 

@@ -14,7 +14,7 @@ export function learnFromAbsence({ calls }: Stretch, episodes: readonly Episode[
     for (const call of calls.slice(failed.index + 1, failed.index + 1 + TRIED_WITHIN_CALLS)) {
       const other = call.steps.find((step) => step.program !== missing.program && goalOf(step) === goalOf(missing));
       const started = typeof call.verdict === "object" && call.verdict.kind !== "missing_dependency";
-      const summary = other && started && useInstead(other.launch, missing.program);
+      const summary = other && started && useInstead(other, missing);
       if (!summary) continue;
       harvest.keep({
         level: "project",

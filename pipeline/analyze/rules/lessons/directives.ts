@@ -1,7 +1,8 @@
-import { withoutFiller } from "../prompts/cues.ts";
+import { withApostrophes, withoutFiller } from "../prompts/cues.ts";
 import { fold, openings, phrases } from "../text/patterns.ts";
 import { capitalised, isQuestion, withFullStop } from "../text/prose.ts";
 import { termsOf } from "../text/terms.ts";
+import { conventionIn } from "./conventions.ts";
 
 /** A sentence that tells the agent how to work. */
 export interface Directive {
@@ -21,13 +22,17 @@ const COMMANDS = openings(VERBS, /always|never|don't|dont|do not|only|no/);
 
 /** Opens a rule and says only that it lasts, so the lesson reads the same without it. */
 const LASTING_LEAD =
-  /^(?:from now on|going forward|in (?:the )?future|for (?:the )?future(?: reference)?|(?:for )?next time|as a (?:general )?rule|(?:in|for) (?:this|our|my) (?:repo(?:sitory)?|project|codebase|team)|(?:remember|keep in mind)(?: that| to| this)?|don't forget(?: that| to)|(?:house |new |one |general )?(?:rule|convention):|ab (?:jetzt|sofort)|a partir de ahora|de ahora en adelante|désormais|à partir de maintenant)[\s,:–—-]{1,4}/i;
+  /^(?:from now on|going forward|in (?:the )?future|for (?:the )?future(?: reference| sessions)?|(?:for )?next time|as a (?:general )?rule|in general(?: tho(?:ugh)?)?(?=,)|(?:our|the team's) (?:convention|rule|policy) is(?: that| to)?|(?:remember (?:this )?)?for (?:later|all) sessions|remember (?:this )?for future sessions|(?:in|for) (?:this|our|my) (?:repo(?:sitory)?|project|codebase|team)|(?:remember|keep in mind)(?: that| to| this)?|don't forget(?: that| to)|(?:house |new |one |general )?(?:rule|convention|preference):|ab (?:jetzt|sofort)|a partir de ahora|de ahora en adelante|désormais|à partir de maintenant)[\s,:–—-]{1,4}/i;
 const OBJECTION =
-  /^(?:no(?:pe)?|never mind|wait|stop|wrong|actually|again|yes|yeah|thanks|good|great|important|note|nein|non|não|нет)\s{0,2}[,.!:;–—-]{1,3}\s{0,3}|^(?:不对|不是|不|いや|いいえ|違う|아니요?)[，、,] ?/i;
+  /^(?:no(?:pe)?|never mind|wait|stop|wrong|actually|again|yes|yeah|thanks|good|great|important|note|nein|non|não|нет)\s{0,2}[,.!:;–—-]{1,3}\s{0,3}|^(?:fyi|heads up|just so you know|reminder)[,:]? |^(?:不对|不是|不|いや|いいえ|違う|아니요?)[，、,] ?/i;
 const ADDRESS =
   /^(?:you (?:should|must|need to|have to)|i(?:'d| would)? (?:want|need|like) you to|(?:make sure|be sure) (?:to|you)|just) /i;
 const SWEARING =
-  / ?\b(?:fucking|fuckin|freaking|frigging|goddamn|damn|bloody)\b|,? (?:please|pls|thanks)(?=[.!]{0,3}$)/gi;
+  / ?\b(?:fucking|fuckin|freaking|frigging|goddamn|damn|bloody)\b|,? (?:please|pls|thanks|btw)(?=[.!]{0,3}$)/gi;
+
+/** Ends a rule by turning back to the conversation. */
+const ASIDE =
+  /, (?:(?:so |and )?(?:bear|keep) (?:that|this|it) in mind|you(?:'?ve| just| didn'?t| (?!need)\w{2,12}ed))\b.*/i;
 
 const ALWAYS = openings(
   /always|never(?! mind)|(?:don't|do not) ever|we (?:always|never|only use|don't use|do not use|prefer)|we use(?=.{1,80}(?:, not|, never| here| for all| everywhere| in this (?:repo|project|codebase)))|i (?:always|never) want|(?:i )?prefer(?! the | this | that | option)/,
@@ -37,7 +42,7 @@ const REPORTS =
   /^(?:we |i )?(?:always|never) (?:\w{2,20}(?:[^su\W]s|[^e\W]ed)(?<!embed)|gets?|got|see|seen|saw|had|heard|been|did|said|knew|thought|went|ran|the|an?|so|have (?:this|that|an?|trouble|problems|issues))\b/;
 /** "Migrations must never drop a column": a short subject, and then the rule. */
 const MODAL =
-  /^(?!the |users? |i )(?:[^\s,]{1,40} ){1,6}(?:(?:must|should) (?:always|never)|always (?:has|have|needs?) to) /;
+  /^(?!the |users? |i |.{0,120}\b(?:says?|said|thinks?|claims?) )(?:[^\s,]{1,40} ){1,6}(?:(?:must|should) (?:always|never)|always (?:has|have|needs?) to) /;
 const RECURRING = phrases(
   /(?<=[,;:] |and |but )(?:always|never)|(?<=, )ever|always(?=\.?$)|from now on|going forward|in (?:the )?future|(?:every|each) time|whenever you/,
   /(?:in|for) this (?:repo(?:sitory)?|project|codebase)|(?:on|after|before|for|with) (?:every|each) (?:run|change|commit|edit|push|release|feature|task|step|pr)|before (?:you )?(?:committing|pushing|merging)/,
@@ -68,7 +73,7 @@ export const ONE_OFF = phrases(
 );
 /** Words that point at something in the conversation, which the reader of a lesson never saw. */
 const POINTS =
-  /^(?:\S{1,12} ){0,3}(?:it|that|this|these|those|them|they|there)\b(?! (?:repo|project|codebase))|\b(?:like (?:this|that)|th(?:is|at) way|above|below|the (?:other|first|second|third|same|old|new|previous) (?:one|approach|option|way|version))\b|\b(?:this|that|these|those)[.!]?$|:$/;
+  /^(?:\S{1,12} ){0,3}(?:it|that|this|these|those|them|they|there)\b(?! (?:repo|project|code ?base|app))|\b(?:like (?:this|that)|th(?:is|at) way|above|below|the (?:other|first|second|third|same|old|new|previous) (?:one|approach|option|way|version))\b|\b(?:this|that|these|those)[.!]?$|:$/;
 const PLATITUDE =
   /\b(?:best practices?|(?:clean|good|quality|readable|maintainable|correct) code|be (?:careful|thorough|helpful|accurate|honest)|your best|think (?:hard|carefully|step)|make (?:no |any )?mistakes|give up|double.check|hallucinat\w{1,4}|make things up)\b/;
 const HOSTILE =
@@ -86,6 +91,7 @@ function stripLeads(sentence: string): { text: string; lasting: boolean } {
   return {
     text: text
       .replace(SWEARING, "")
+      .replace(ASIDE, "")
       .replace(/!{1,9}$/, "")
       .trim(),
     lasting,
@@ -109,8 +115,10 @@ function forceOf(words: string, lasting: boolean): Directive["force"] | undefine
     isAboutWork(main)
   )
     return "standing";
+  const convention = conventionIn(words);
+  if (convention === "standing") return convention;
   if (UNIVERSAL.test(words) || MODAL.test(words)) return "universal";
-  return (CHOOSES.test(words) && CONTRAST.test(words)) || FORBIDS.test(words) ? "preference" : undefined;
+  return (CHOOSES.test(words) && CONTRAST.test(words)) || FORBIDS.test(words) ? "preference" : convention;
 }
 
 /** "Make the button always visible" asks for a feature; "run the linter before every commit" says how to work. */
@@ -125,13 +133,13 @@ export function directiveIn(sentence: string): Directive | undefined {
   if (sentence.length > LONGEST + 40 || isQuestion(sentence) || /remember this decision/i.test(sentence))
     return undefined;
   const { text, lasting } = stripLeads(sentence);
-  const words = fold(text);
+  const words = withApostrophes(fold(text));
   const force = forceOf(words, lasting);
   if (!force || text.length > LONGEST || termsOf(text).length < (force === "standing" && words.includes("use") ? 1 : 2))
     return undefined;
   if (ONE_OFF.test(words) || POINTS.test(words) || PLATITUDE.test(words) || HOSTILE.test(text)) return undefined;
   const summary = text
-    .replace(/^(?:i|we) (?=prefer )|^we (?=always|never|only|don't|do not|use )/i, "")
+    .replace(/^(?:i|we) (?=prefer )|^we (?=always|never|only|don'?t|do not|use )/i, "")
     .replace(/^don'?t /i, "do not ")
     .replace(/\b(?:NEVER|ALWAYS|NOT|MUST)\b/g, (word) => word.toLowerCase());
   return { summary: withFullStop(capitalised(summary)), force };

@@ -50,7 +50,7 @@ const HABITS: Habit[] = [
   },
   {
     complaint: phrases(
-      /(?:didn't|did not) ask (?:you )?to (?:implement|code|edit|fix)|i (?:only|just) asked (?:a question|why|how|what)/,
+      /(?:didn't|did not) ask (?:you )?to (?:implement|code|edit|fix)|i (?:only|just) asked (?:why|how|what)|i (?:only |just )?asked a question/,
     ),
     level: "user",
     summary: "When asked a question, answer it and change no files.",
@@ -66,7 +66,7 @@ const HABITS: Habit[] = [
     summary: "Do not use emoji.",
   },
   {
-    complaint: phrases(/(?:no|remove|drop|without|don't add) (?:the )?co-?author\w{0,2}(?:-by)?/),
+    complaint: phrases(/(?:no|remove|drop|without|leave|don't add) (?:the )?co-?author\w{0,2}(?:-by)?/),
     level: "user",
     summary: "Leave co-author lines out of commit messages.",
   },

@@ -1,8 +1,8 @@
 import type { AnalyzerDecision, Lesson } from "../../../model/findings.ts";
 
 const MOST_LESSONS = 20;
-/** Three occurrences of a failure and its fix. */
-const MOST_EVIDENCE = 6;
+/** Two occurrences of a failure and its fix. */
+const MOST_EVIDENCE = 4;
 const MOST_DECISIONS = 10;
 
 /** Gathers a node's lessons, each once, and the reasons why some were not drawn. */

@@ -1,3 +1,4 @@
+import { bypassIn } from "../signals/guards.ts";
 import { type Call, hasFailed, printed, ran, type Stretch } from "../stretch.ts";
 import type { Harvest } from "./harvest.ts";
 import { code } from "./wording.ts";
@@ -9,6 +10,8 @@ interface Trap {
   cure: RegExp;
   /** The program. Without one, the trap is in the tool itself, and TOOL stands for its name. */
   subject?: string;
+  /** It comes from how the project is set up, and says nothing about other projects. */
+  ofProject?: true;
   summary: string;
 }
 
@@ -40,6 +43,27 @@ const TRAPS: Trap[] = [
     summary: "Set `GIT_EDITOR=true` for git commands that open an editor; the shell is not interactive.",
   },
   {
+    sign: /\[(?:type|subject)-empty\]/,
+    cure: /git commit .{0,200}\b(?:feat|fix|chore|docs|refactor|test|ci|build|perf)(?:\([\w./-]{1,40}\))?!?: /s,
+    ofProject: true,
+    subject: "git",
+    summary: "Write commit subjects as Conventional Commits (`fix: …`); a hook rejects any other.",
+  },
+  {
+    sign: /(?:missing|no|requires?) .{0,30}Signed-off-by/i,
+    cure: /git commit .{0,200}(?<= )(?:-a?sm?|--signoff)\b/,
+    ofProject: true,
+    subject: "git",
+    summary: "Commit with `git commit -s`; a hook rejects a commit that is not signed off.",
+  },
+  {
+    sign: /(?:ambiguous argument|pathspec|bad revision|invalid reference:) '?(?:origin\/)?main\b(?![./]\w)/,
+    cure: /\bgit .{0,200}\bmaster\b/,
+    ofProject: true,
+    subject: "git",
+    summary: "Use `master` as the base branch; this repository has no `main`.",
+  },
+  {
     sign: /externally-managed-environment/,
     cure: /venv|\buv /,
     subject: "pip",
@@ -53,10 +77,22 @@ const TRAPS: Trap[] = [
       "Quote arguments that contain `*`, `?` or `[`; the shell is zsh, which stops at a pattern that matches no file.",
   },
   {
-    sign: /sed: (?:1: ".{0,200}(?:invalid command code|extra characters|undefined label|command \w expects)|-I or -i may not)/,
+    sign: /sed: (?:1: ".{0,200}(?:invalid command code|extra characters|undefined label|unterminated substitute|command \w expects)|-I or -i may not)/,
     cure: /sed -i (?:''|"")/,
     subject: "sed",
     summary: "Write `sed -i ''` to edit in place; this machine has BSD sed.",
+  },
+  {
+    sign: /grep: invalid option -- P/,
+    cure: /\bgrep (?:-\w{1,8} ){0,3}-\w{0,8}E/,
+    subject: "grep",
+    summary: "Write patterns for `grep -E`, not `grep -P`; this machine has BSD grep.",
+  },
+  {
+    sign: /command not found: timeout$|\btimeout: command not found/m,
+    cure: /\bgtimeout \d/,
+    subject: "timeout",
+    summary: "Use `gtimeout` instead of `timeout`, which is not installed here.",
   },
   {
     sign: /the input device is not a TTY/,
@@ -125,12 +161,11 @@ export function learnFromTraps({ calls }: Stretch, harvest: Harvest): void {
     );
     if (!trap) continue;
     const next = calls.slice(failed.index + 1, failed.index + 1 + CURED_WITHIN_CALLS);
-    const cured = next.find((call) => call.verdict === "ok" && trap.cure.test(textOf(call)));
+    const cured = next.find((call) => call.verdict === "ok" && trap.cure.test(textOf(call)) && !bypassIn(call));
     const tool = code(toolName);
     if (!cured || !tool) continue;
     harvest.keep({
-      level: "tool",
-      subject: trap.subject ?? toolName,
+      ...(trap.ofProject ? { level: "project" } : { level: "tool", subject: trap.subject ?? toolName }),
       summary: trap.summary.replace("TOOL", tool),
       details: "The call failed with this well-known error, and the usual remedy then worked.",
       confidence: "high",

@@ -1,4 +1,5 @@
 import { goalOf, isAbsent } from "../failures/episodes.ts";
+import { isCheck } from "../shell/roles.ts";
 import { INTERPRETERS, PACKAGE_MANAGERS, type Step } from "../shell/steps.ts";
 import { isChange } from "../stretch.ts";
 import type { Advice, ShellChange } from "./change.ts";
@@ -12,7 +13,7 @@ const COSMETIC_FLAG =
   /^(?:-[vqsx]{1,3}|--(?:verbose|quiet|silent|tb|colou?r|no-colou?r|reporter|nocapture|no-header|json))(?:=|$)/;
 /** They make a check pass by running less of it. */
 const NARROWING_FLAG =
-  /^(?:-[ktm]|-run|--(?:ignore|deselect|exclude|skip|filter|grep|test|lib|passWithNoTests|update|fix|write|no-)[\w-]*|-u)(?:=|$)/;
+  /^(?:-[ktm]|-run|--(?:last-failed|lf|retries|reruns|ignore|deselect|exclude|skip|filter|grep|test(?!-threads)|lib|passWithNoTests|update|fix|write|no-)[\w-]*|-u)(?:=|$)/;
 
 function flagName(flag: string): string {
   return flag.split("=", 1)[0] ?? flag;
@@ -43,8 +44,11 @@ function otherProgram(change: ShellChange): Advice | undefined {
   const { before, after, failed } = change;
   if (before.program === after.program) return undefined;
   const [old, now] = [code(before.program), code(after.launch)];
-  if (isAbsent(failed)) return { summary: useInstead(after.launch, before.program) };
-  if (!PACKAGE_MANAGERS.has(before.program) || !nothingInstalled(change) || failed.verdict.diagnosed) return undefined;
+  if (isAbsent(failed)) return { summary: useInstead(after, before) };
+  const otherManager = PACKAGE_MANAGERS.has(before.program) && nothingInstalled(change) && !failed.verdict.diagnosed;
+  const otherRunner =
+    (isCheck(after) || INTERPRETERS.test(after.program)) && isSoleChange(change) && sameOperands(change);
+  if (!otherManager && !otherRunner) return undefined;
   if (failed.verdict.kind === "network" || failed.verdict.kind === "timeout") return undefined;
   return { summary: sentence`Use ${now}, not ${old}, in this project.` };
 }
@@ -58,7 +62,11 @@ function otherLauncher(change: ShellChange): Advice | undefined {
   // Another path to the same script is a slip about folders, not a way to run it.
   const moved = failed.verdict.kind === "path_not_found" || after.launch.startsWith("..");
   if (!explained || moved || /^(?:network|timeout)$/.test(failed.verdict.kind)) return undefined;
-  return { summary: sentence`Run ${code(after.launch)} instead of ${code(before.launch)}, which fails here.` };
+  // What a package manager needs depends on the script that it runs.
+  const [old, now] = [before, after].map((step) =>
+    code(PACKAGE_MANAGERS.has(step.program) ? invocation(step) : step.launch),
+  );
+  return { summary: sentence`Run ${now} instead of ${old}, which fails here.` };
 }
 
 function symptom({ failed }: ShellChange): string {

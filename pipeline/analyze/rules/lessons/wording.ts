@@ -21,6 +21,7 @@ export function sentence(text: TemplateStringsArray, ...parts: (string | undefin
   return parts.includes(undefined) ? undefined : String.raw({ raw: text }, ...parts);
 }
 
-export function useInstead(present: string, absent: string): string | undefined {
-  return sentence`Use ${code(present)} instead of ${code(absent)}, which is not installed here.`;
+export function useInstead(present: Step, absent: Step): string | undefined {
+  const plugin = absent.program === "docker-compose" && present.verb.startsWith("compose") ? "compose" : "";
+  return sentence`Use ${code(present.launch, plugin)} instead of ${code(absent.program)}, which is not installed here.`;
 }

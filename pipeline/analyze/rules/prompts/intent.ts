@@ -1,9 +1,11 @@
 import type { Intent } from "../../../model/findings.ts";
+import { asksForWork } from "../story/goal.ts";
 import { type Call, isByPerson, isChange, type Stretch, type Turn } from "../stretch.ts";
 import { fold } from "../text/patterns.ts";
 import { isQuestion } from "../text/prose.ts";
 import { overlap, termsOf } from "../text/terms.ts";
 import {
+  ADMISSION,
   ASSENT,
   CONCESSION,
   DOUBT,
@@ -11,7 +13,10 @@ import {
   PASTED_FAILURE,
   PRAISE,
   REPROACH,
+  RETREAT,
+  REWORK,
   STILL_BROKEN,
+  withApostrophes,
   withoutFiller,
 } from "./cues.ts";
 
@@ -52,17 +57,32 @@ function answersQuestion({ lastReply, lastCall, interrupts }: Turn): boolean {
   return isQuestion(lastReply.event.payload.text);
 }
 
-function structureWeight(turn: Turn, previous: Turn | undefined): number {
+/** A short statement that asks for nothing and praises nothing. */
+function isRemark({ sentences }: Turn, words: string): boolean {
+  if (words.length > DOUBT_CHARS || ASSENT.test(words) || PRAISE.test(words)) return false;
+  return sentences[0] !== undefined && !isQuestion(sentences[0]) && !asksForWork(sentences[0]);
+}
+
+/** What the agent's answer shows of how it took the message. */
+function answerWeight({ replies }: Turn): number {
+  const opening = fold(replies[0]?.event.payload.text.slice(0, 80) ?? "");
+  if (ADMISSION.test(opening)) return 2;
+  if (CONCESSION.test(opening) || RETREAT.test(opening)) return 1.5;
+  return REWORK.test(opening) ? 1 : 0;
+}
+
+function structureWeight(turn: Turn, previous: Turn | undefined, words: string): number {
   const { form } = turn.event.payload;
-  const opening = turn.replies[0]?.event.payload.text.slice(0, 80) ?? "";
+  const changed = previous?.calls.some(isChange) === true;
+  const answer = answerWeight(turn);
   const cues: [holds: boolean, weight: number][] = [
     [form === "refusal", 2],
     [turn.interrupts || form === "steering", 1],
-    [CONCESSION.test(fold(opening)), 1.5],
-    [turn.calls.slice(0, 2).some(undoes) && previous?.calls.some(isChange) === true, 1.5],
-    [repeats(turn, previous), previous?.calls.some(isChange) ? 2 : 1],
+    [answer > 0 && (changed || turn.interrupts) && isRemark(turn, words), 1],
+    [turn.calls.slice(0, 2).some(undoes) && changed, 1.5],
+    [repeats(turn, previous), changed ? 2 : 1],
   ];
-  return cues.reduce((sum, [holds, weight]) => sum + (holds ? weight : 0), 0);
+  return cues.reduce((sum, [holds, weight]) => sum + (holds ? weight : 0), answer);
 }
 
 function isApproval(words: string, { prose }: Turn): boolean {
@@ -76,7 +96,7 @@ function isApproval(words: string, { prose }: Turn): boolean {
 
 function judge(turn: Turn, previous: Turn | undefined, continues: boolean): Prompt {
   const { form, text } = turn.event.payload;
-  const words = fold(turn.prose.lines.slice(0, 6).join(" ").slice(0, OPENING_CHARS));
+  const words = withApostrophes(fold(turn.prose.lines.slice(0, 6).join(" ").slice(0, OPENING_CHARS)));
   const follows = continues || turn.lastCall !== undefined || turn.lastReply !== undefined;
   if (form === "command" || form === "answer" || !follows)
     return { ...turn, words, intent: "request", deniesSuccess: false };
@@ -93,7 +113,7 @@ function judge(turn: Turn, previous: Turn | undefined, continues: boolean): Prom
     (objects ? (answersQuestion(turn) ? 1 : 2) : 0) +
     (complains ? 2 : 0) +
     (DOUBT.test(words.slice(0, DOUBT_CHARS)) ? 1 : 0);
-  const corrects = wording + structureWeight(turn, previous) >= CORRECTION_WEIGHT;
+  const corrects = wording + structureWeight(turn, previous, words) >= CORRECTION_WEIGHT;
   return { ...turn, words, intent: corrects ? "correction" : "request", deniesSuccess };
 }
 

@@ -32,7 +32,9 @@ const BINARIES = setOf(
   "vitest jest mocha playwright cypress tsc tsx ts-node eslint biome prettier prisma vite next astro",
 );
 const TAKES_VALUE =
-  /^(?:-C|--(?:prefix|filter|cwd|dir|workspace|project|directory|with|extra|group|python|package|manifest-path))$/;
+  /^(?:-C|--(?:prefix|filter|cwd|dir|workspace|project|directory|with|extra|group|python|package|manifest-path|namespace|context|profile))$/;
+/** Short flags that take a value in this program only. */
+const OWN_VALUE_FLAGS = setOf("git-c kubectl-n helm-n mvn-pl mvnw-pl");
 export const INTERPRETERS = /^(?:python[\d.]{0,5}|node|tsx|ts-node|ruby|perl|php|java|Rscript)$/;
 const SHELLS = setOf("bash sh zsh dash");
 export const PACKAGE_MANAGERS = setOf("npm pnpm yarn bun");
@@ -59,7 +61,7 @@ function verbOf(program: string, args: readonly string[]): { verb: string; name:
   if (script) return { verb: "", name: `${program} ${args[0]}`, end: 0 };
   if (!WITH_VERBS.has(program)) return { verb: "", name: program, end: 0 };
   let at = pastFlags(args, 0);
-  while (program === "git" && args[at - 1] === "-c") at = pastFlags(args, at + 1);
+  while (OWN_VALUE_FLAGS.has(`${program}${args[at - 1]}`)) at = pastFlags(args, at + 1);
   const first = args[at] ?? "";
   if (!/^[a-z:][\w:.-]{0,40}$/i.test(first)) return { verb: "", name: program, end: 0 };
   const runs = first === "run" && (PACKAGE_MANAGERS.has(program) || program === "mise");

@@ -22,6 +22,12 @@ export const TASK_VERB = openings(
   /add|analy[sz]e|audit|build|bump|change|check|clean|commit|compare|configure|convert|copy|create|debug|delete|deploy|describe|design|document|draft|drop|ensure|examine|explain|explore|extract|figure out|find|finish|fix|generate|give|implement|improve|install|investigate|list|look|make|merge|migrate|move|optimi[sz]e|plan|port|prepare|propose|push|rebase|refactor|release|remove|rename|replace|research|resolve|revert|review|rework|rewrite|run|search|set up|show|simplify|speed up|split|summari[sz]e|support|switch|tell|test|translate|update|upgrade|use|verify|write/,
 );
 
+/** Whether a sentence opens as a request does. */
+export function asksForWork(sentence: string): boolean {
+  const words = withoutFiller(fold(sentence.slice(0, 200)));
+  return TASK_VERB.test(words) || (COURTESY.test(words) && TASK_VERB.test(words.replace(COURTESY, "")));
+}
+
 function bare(sentence: string): string {
   let text = plain(sentence)
     .replace(/^(\/[\w:-]{1,60}) … /, "$1 ")
