@@ -17,7 +17,8 @@ import {
 import { cardsBefore, effectsIn, lessonFor } from "./lessons.ts";
 import { type Period, periodEnding } from "./period.ts";
 import { byFrequency, costliestFirst, gravestFirst, isRoutine } from "./ranking.ts";
-import { type DatedTrial, hasStopped, lifeOf, trendOf, trialsOf } from "./trend.ts";
+import { hasStopped, lifeOf, trendOf } from "./trend.ts";
+import { type DatedTrial, trialFinder } from "./trials.ts";
 import type { Activity, GonePattern, Report, ReportedPattern } from "./types.ts";
 
 /** Four weeks hold each weekday equally often. */
@@ -38,7 +39,8 @@ export function buildReport(db: Db, period: Period): Report {
   const before = periodEnding(addDays(period.first, -1), Math.max(BASELINE_DAYS, period.days), timeZone);
   const [work, earlierWork] = [workDuring(db, period), workBefore(db, start)];
   const [occurred, sighted] = [occurredDuring(db, period), sightedBefore(db, start)];
-  const [workIn, earlierWorkIn] = [work, earlierWork].map((rows) => Map.groupBy(rows, ({ project }) => project));
+  const [trialsDuring, trialsBefore] = [trialFinder(work), trialFinder(earlierWork)];
+  const workedIn = new Set(work.map(({ project }) => project));
   const occurredOf = Map.groupBy(occurred, ({ pattern }) => pattern);
   const sightedOf = Map.groupBy(sighted, ({ pattern }) => pattern);
   const cards = cardsBefore(db, end);
@@ -53,9 +55,7 @@ export function buildReport(db: Db, period: Period): Report {
     const [now, then] = [occurredOf.get(id) ?? [], sightedOf.get(id) ?? []];
     const all = [...now, ...then];
     const [projects, actions] = [byFrequency(all.map(({ project }) => project)), actionsOf(all)];
-    const within = (rows?: Map<string, Work[]>): Work[] => projects.flatMap((project) => rows?.get(project) ?? []);
-    const during = trialsOf(within(workIn), actions, now);
-    return { actions, during, earlier: trialsOf(within(earlierWorkIn), actions, then) };
+    return { actions, during: trialsDuring(projects, actions, now), earlier: trialsBefore(projects, actions, then) };
   }
 
   function describe(first: Occurred, all: readonly Occurred[]): ReportedPattern {
@@ -85,7 +85,7 @@ export function buildReport(db: Db, period: Period): Report {
   /** A pattern is named once: in the period in which its silence becomes too long for chance. */
   function gone([id, all]: [string, Sighted[]]): GonePattern[] {
     const last = all.at(-1);
-    if (!last || all.length < 3 || occurredOf.has(id) || !all.some(({ project }) => workIn?.has(project))) return [];
+    if (!last || all.length < 3 || occurredOf.has(id) || !all.some(({ project }) => workedIn.has(project))) return [];
     const { during, earlier } = exposure(id);
     if (hasStopped(earlier) || !hasStopped([...earlier, ...during])) return [];
     const { active, since } = lifeOf([...earlier, ...during]);

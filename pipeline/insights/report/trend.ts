@@ -1,34 +1,8 @@
-import { compareText } from "../../model/words.ts";
 import { hitsIn, isClearlyLower, type Trial } from "../effect/statistics.ts";
-import type { Sighted, Work } from "./facts.ts";
 import type { Trend } from "./types.ts";
-
-export interface DatedTrial extends Trial {
-  start: string;
-}
 
 /** A silence counts when chance would give one as long less often than this. */
 const UNLIKELY = 0.01;
-
-/** The sessions that had the opportunity, oldest first. Empty `actions` means any work. */
-export function trialsOf(work: readonly Work[], actions: readonly string[], hits: readonly Sighted[]): DatedTrial[] {
-  const trials = new Map<string, DatedTrial>();
-  const trialFor = (session: string, start: string): DatedTrial => {
-    const trial = trials.get(session) ?? { start, hit: false, size: 0 };
-    if (start < trial.start) trial.start = start;
-    trials.set(session, trial);
-    return trial;
-  };
-  for (const { session, action, start, calls } of work) {
-    if (actions.length === 0 || actions.includes(action ?? "")) trialFor(session, start).size += calls;
-  }
-  for (const { session, timestamp } of hits) {
-    const trial = trialFor(session, timestamp);
-    trial.hit = true;
-    trial.size--;
-  }
-  return [...trials.values()].sort((a, b) => compareText(a.start, b.start));
-}
 
 /** The sessions from a pattern's first occurrence to its last, and the number since. */
 export function lifeOf(trials: readonly Trial[]): { active: Trial[]; since: number } {
