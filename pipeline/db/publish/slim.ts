@@ -5,8 +5,8 @@ import { Db } from "../connection.ts";
 import { columnsOf } from "./index.ts";
 import { POLICY } from "./policy.ts";
 
-/** Two seconds at 20 Mbit/s, which leaves one for sql.js to arrive and open it. */
-const MAX_GZIPPED_BYTES = 5_000_000;
+/** 1.7 s at 20 Mbit/s, which leaves the rest of three for sql.js to arrive and open it. */
+const MAX_GZIPPED_BYTES = 4_300_000;
 
 /** Beyond this many, events alone would take half of that. */
 const MAX_EVENTS = 50_000;
