@@ -9,6 +9,8 @@ const POOL_FROM_BYTES = 8 * 2 ** 20;
 const MOST_WORKERS = 8;
 /** Results wait in memory for their turn, so workers may run only so far ahead of the writer. */
 const AHEAD_PER_WORKER = 16;
+/** V8 would take 100 MB more in each thread for short-lived objects, and be no faster. */
+const YOUNG_HEAP_MB = 48;
 
 export interface PoolOptions {
   /** The number of threads. By default, one for each core. */
@@ -34,7 +36,8 @@ async function startRunner(files: readonly SourceFile[], { workers, workerFile }
   const { Tinypool } = await import("tinypool");
   const threads = Math.min(files.length, workers ?? Math.min(availableParallelism(), MOST_WORKERS));
   const filename = workerFile ?? new URL(`./worker${extname(import.meta.url)}`, import.meta.url).href;
-  const pool = new Tinypool({ filename, minThreads: threads, maxThreads: threads });
+  const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB };
+  const pool = new Tinypool({ filename, minThreads: threads, maxThreads: threads, resourceLimits });
   // A thread that dies fails its task, which is where it is handled.
   pool.on("error", () => {});
   return { threads, run: (task) => pool.run(task), close: () => pool.destroy() };
