@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { readMarker } from "../../pipeline/run/site/marker.ts";
 import { ensureChromium } from "../chromium.ts";
-import type { Finding } from "./measure.ts";
+import { type Finding, median } from "./measure.ts";
 import { hostLikePages } from "./pages-host.ts";
 
 interface Site {
@@ -106,12 +106,12 @@ function searches(site: Site): Promise<Finding[]> {
       })()`);
       times.push(time);
     }
-    const [first, later] = [times[0], times.slice(1).sort((a, b) => a - b)];
+    const [first, later] = [times[0], times.slice(1)];
     if (first === undefined || later.length === 0) return [];
-    const detail = ` (the slowest of ${later.length}; median ${Math.round(later[later.length >> 1] ?? 0)} ms)`;
+    const detail = ` (the slowest of ${later.length}; median ${Math.round(median(later))} ms)`;
     return [
       timed("First search result, cold", first, 1000),
-      timed("Later search results", later.at(-1) ?? 0, 100, detail),
+      timed("Later search results", Math.max(...later), 100, detail),
     ];
   });
 }

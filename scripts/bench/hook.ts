@@ -2,14 +2,10 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { launchArguments, launchFor } from "../../pipeline/agents/launch.ts";
-import type { Bench, Finding } from "./measure.ts";
+import { type Bench, type Finding, median } from "./measure.ts";
 
 const TARGET_MS = 100;
 const PAIRS = 21;
-
-function middle(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-}
 
 /** Times `hook session-start` for a project's folder against a Node that does nothing, in turns. */
 export function sessionStart({ work }: Pick<Bench, "work">, brain: string, projectFolder: string): Finding {
@@ -31,8 +27,8 @@ export function sessionStart({ work }: Pick<Bench, "work">, brain: string, proje
   const first = time(hook);
   if (!first.stdout.includes("additionalContext")) throw new Error(`${brain} has no context for ${projectFolder}.`);
   const pairs = Array.from({ length: PAIRS }, () => ({ bare: time([empty]).ms, hook: time(hook).ms }));
-  const bare = middle(pairs.map((pair) => pair.bare));
-  const over = middle(pairs.map((pair) => pair.hook - pair.bare));
+  const bare = median(pairs.map((pair) => pair.bare));
+  const over = median(pairs.map((pair) => pair.hook - pair.bare));
   return {
     work: "Session-start hook",
     measured: `${over.toFixed(0)} ms over Node's ${bare.toFixed(0)} ms; the very first run, ${(first.ms - bare).toFixed(0)} ms over`,

@@ -49,9 +49,9 @@ export function piBrain(bench: Bench, brain: string, args: string[], env?: NodeJ
 }
 
 /** The run whose time is the median. */
-export function median(runs: readonly Measured[]): Measured {
-  const middle = runs.toSorted((a, b) => a.seconds - b.seconds)[runs.length >> 1];
-  if (!middle) throw new Error("Nothing was measured.");
+export function median<Run>(runs: readonly Run[], timeOf: (run: Run) => number = Number): Run {
+  const middle = runs.toSorted((a, b) => timeOf(a) - timeOf(b))[runs.length >> 1];
+  if (middle === undefined) throw new Error("Nothing was measured.");
   return middle;
 }
 

@@ -49,7 +49,11 @@ export function measureSpeed(bench: Bench, sessions: string, ccusage: string | u
     };
   });
 
-  const typical = (name: keyof Round): Measured => median(rounds.flatMap((round) => round[name] ?? []));
+  const typical = (name: keyof Round): Measured =>
+    median(
+      rounds.flatMap((round) => round[name] ?? []),
+      (run) => run.seconds,
+    );
   const time = (name: keyof Round): number => typical(name).seconds;
   const [floor, peer] = [time("floor"), ccusage ? time("ccusage") : undefined];
   const nodes: number = JSON.parse(typical("rebuild").stdout).nodes;
