@@ -144,9 +144,9 @@ describe("an index of many parts", async () => {
     const { search, site } = indexOf(db);
     expect((await search("walrus")).nodes.map(({ id }) => id)).toEqual(["in-title", "in-summary", "longer"]);
     expect(site.files.size).toBeGreaterThan(25);
-    // The head, the results' text, and the terms: one file, or two where a cut falls between the word and its stem.
+    // The head, the results' text, and two files of terms, since a cut falls between the word and its stem.
     expect(site.fetched.filter((file) => !file.includes("/terms-"))).toHaveLength(2);
-    expect(site.fetched.length).toBeLessThanOrEqual(4);
+    expect(site.fetched).toHaveLength(4);
   });
 
   test("holds tags, lessons and decisions", async () => {
