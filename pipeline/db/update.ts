@@ -67,9 +67,11 @@ async function fillFile(file: string, filling: Filling, fresh: boolean): Promise
   try {
     // A fresh file is thrown away if anything fails, so it needs no journal on disk.
     db.exec(fresh ? "PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY" : "PRAGMA synchronous = NORMAL");
-    if (fresh) migrate(db);
-    // Foreign keys are there to remove a reloaded node's rows, and a fresh file has none.
-    if (fresh) db.exec("PRAGMA foreign_keys = OFF");
+    if (fresh) {
+      migrate(db);
+      // Foreign keys are there to remove a reloaded node's rows, and a fresh file has none.
+      db.exec("PRAGMA foreign_keys = OFF");
+    }
     await fill(db, filling);
     db.exec(fresh ? "PRAGMA journal_mode = WAL" : "PRAGMA wal_checkpoint(TRUNCATE)");
   } finally {

@@ -17,7 +17,7 @@ export function chooseNodes(db: Db, { projects, agents, home }: Choice): void {
   if (unknown !== undefined) {
     throw new UsageError(`No node is from the agent ${unknown}.`, `The brain's agents: ${listed(known)}.`);
   }
-  const places = db.all<ProjectFolder>("SELECT DISTINCT project, folder FROM brain.nodes");
+  const places = projects.length > 0 ? db.all<ProjectFolder>("SELECT DISTINCT project, folder FROM brain.nodes") : [];
   db.exec("CREATE TEMP TABLE chosen (id TEXT PRIMARY KEY)");
   db.run(
     `INSERT INTO chosen SELECT id FROM brain.nodes

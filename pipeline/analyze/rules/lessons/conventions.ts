@@ -34,8 +34,9 @@ const HAS_PLACE =
  */
 export function conventionIn(words: string): "standing" | "preference" | undefined {
   if (ABOUT_NOW.test(words)) return undefined;
-  const isCustom = WE_DO.test(words) || HAS_PLACE.test(words);
+  const weDo = WE_DO.test(words);
+  const isCustom = weDo || HAS_PLACE.test(words);
   if (PROJECT_WIDE.test(words) && (isCustom || LAYS_DOWN.test(words))) return "standing";
-  if (WE_DO.test(words) && /\b(?:everything|everywhere|for all)\b/.test(words)) return "standing";
+  if (weDo && /\b(?:everything|everywhere|for all)\b/.test(words)) return "standing";
   return isCustom ? "preference" : undefined;
 }

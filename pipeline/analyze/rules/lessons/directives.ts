@@ -18,7 +18,7 @@ const LONGEST = 240;
 
 const VERBS =
   /add|address|answer|ask|avoid|build|bump|call|check|commit|create|define|delete|deploy|document|edit|ensure|follow|format|generate|give|go|handle|import|include|install|keep|leave|log|make|mention|merge|mock|name|open|pass|pin|place|prefer|prefix|push|put|read|rebase|regenerate|remove|reply|respond|return|review|run|set|show|sign|sort|squash|start|stick|store|tell|test|treat|update|use|validate|verify|wait|work|wrap|write/;
-const COMMANDS = openings(VERBS, /always|never|don't|dont|do not|only|no/);
+const COMMANDS = openings(VERBS, /always|never|don't|do not|only|no/);
 
 /** Opens a rule and says only that it lasts, so the lesson reads the same without it. */
 const LASTING_LEAD =
@@ -62,8 +62,8 @@ const UNIVERSAL =
 const CONTRAST = phrases(/instead of|rather than|(?<=, |and )(?:not|no|never)/);
 const CHOOSES = openings(/use|we use|prefer|stick (?:to|with)/);
 const FORBIDS = openings(
-  /(?:don't|dont|do not|stop) (?:use|using|call|calling|import|hard-?code|hand-edit|mock|mocking)/,
-  /(?:don't|dont|do not|stop) (?:edit|chang|modify|touch|commit|push|put)\w{0,4} .{0,80}(?:directly|by hand|manually|generated|vendored|to main|to master)/,
+  /(?:don't|do not|stop) (?:use|using|call|calling|import|hard-?code|hand-edit|mock|mocking)/,
+  /(?:don't|do not|stop) (?:edit|chang|modify|touch|commit|push|put)\w{0,4} .{0,80}(?:directly|by hand|manually|generated|vendored|to main|to master)/,
 );
 
 export const ONE_OFF = phrases(

@@ -18,7 +18,7 @@ export function withApostrophes(words: string): string {
 
 export const OBJECTS = openings(
   /no(?=\s{0,2}[,.!:;—–-]|$| (?:no|not|that|this|it|i|you|we|don't|use|the)\b)|no{2,9}|nope|nah|wrong|incorrect|wait|stop|hold on|hang on/,
-  /not (?:like )?(?:that|this|quite|there|really|what)|(?:that|this|it)(?:'?s| is| was) (?:not|wrong|incorrect)|that isn't|(?:don't|do not|dont)(?! forget| worry| know| mind)|i (?:don't|do not) like/,
+  /not (?:like )?(?:that|this|quite|there|really|what)|(?:that|this|it)(?:'?s| is| was) (?:not|wrong|incorrect)|that isn't|(?:don't|do not)(?! forget| worry| know| mind)|i (?:don't|do not) like/,
   /nein|nee|falsch|halt|stopp|non(?=[,.!])|attends|arrête|espera|así no|não(?=[,.!])|errado|sbagliato|aspetta|nie(?=[,.!])|hayır|нет|не так|стоп|подожди/,
   /不对|不是|不行|错了|等等|等一下|不，|違う|違います|ちがう|いや|いいえ|待って|そうじゃな|아니|잠깐|틀렸/,
 );
@@ -51,7 +51,7 @@ export const STILL_BROKEN = phrases(
 export const DOUBT = phrases(
   /instead|rather than|actually|should(?:n't| not)? (?:be|have|stay|never)|no need|too (?:much|many|long|large|big|complex|verbose)|wrong|unnecessary|overkill/,
   /(?:doesn't|does not|didn't|isn't|not) work\w{0,3}|broken|broke|crash(?:ed|es)?|is missing|(?:was|were)(?: not|n't) \w{2,12}ed|why (?:is|are|does|do|would)|(?:can't|shouldn't|couldn't) (?:we|you|it|this|that)/,
-  /(?<!i )(?:don't|do not|dont)|i don't (?:want|like|need)|never|horrible|terrible|awful|ugly|(?<=, )not|(?<=, )no(?=\?)|(?<=, )or(?=\?)|isn't (?:that|it|this)|undo|revert|again|fuck\w{0,3}|idiot|damn/,
+  /(?<!i )(?:don't|do not)|i don't (?:want|like|need)|never|horrible|terrible|awful|ugly|(?<=, )not|(?<=, )no(?=\?)|(?<=, )or(?=\?)|isn't (?:that|it|this)|undo|revert|again|fuck\w{0,3}|idiot|damn/,
   /you(?:'ve| just)? (?!need)\w{2,12}ed|you're \w{2,12}ing|your (?:version|change|fix|code|approach)|i'd rather|(?:not|n't) allowed|banned|leave (?:it|that|them)/,
   /stattdessen|statt|nicht|en vez de|en lugar de|no funciona|au lieu de|plutôt|ne (?:marche|fonctionne) pas|em vez de|invece|вместо|не (?:надо|нужно|работает)/,
   /不要|别|而不是|应该|ではなく|じゃなくて|ないで|말고|하지 ?마|아니라|안 ?(?:돼|되)|왜 /,

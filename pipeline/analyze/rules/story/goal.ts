@@ -25,7 +25,7 @@ export const TASK_VERB = openings(
 /** Whether a sentence opens as a request does. */
 export function asksForWork(sentence: string): boolean {
   const words = withoutFiller(fold(sentence.slice(0, 200)));
-  return TASK_VERB.test(words) || (COURTESY.test(words) && TASK_VERB.test(words.replace(COURTESY, "")));
+  return TASK_VERB.test(words) || TASK_VERB.test(words.replace(COURTESY, ""));
 }
 
 function bare(sentence: string): string {
