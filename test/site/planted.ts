@@ -62,6 +62,7 @@ function analyzedNode() {
           why: w("copiedwhy"),
           evidence: { quote: `We will go with ${w("copied")} here` },
         },
+        { what: `Where does the ${w("question")} live? On disk`, evidence: { quote: "On disk" } },
       ],
       files_touched: [`lib/${w("file")}.ts`],
     },

@@ -17,8 +17,8 @@ const IN_SUMMARIES = words("summary decision why lesson win quirk tag card machi
 
 /** What belongs to the project shop alone. */
 const OF_SHOP = words(`alternative analyzerdecision cause context copied copiedwhy decision decisionquote errortype file
-  lesson lessonquote lessontag nodeid quirk reasoning sessionfile sessionid shopprompt signal signaltype summary
-  summarypath summaryquote tag topic type variety why win`);
+  lesson lessonquote lessontag nodeid question quirk reasoning sessionfile sessionid shopprompt signal signaltype
+  summary summarypath summaryquote tag topic type variety why win`);
 
 const OF_THE_REST =
   words(`argument branch card carddetails cardfile cardid cardpath command commit compaction correction

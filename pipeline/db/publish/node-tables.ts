@@ -73,9 +73,12 @@ export const NODE_TABLES: Record<string, TablePolicy> = {
   files_touched: ofNode({ path: text }, onlyInEverything(ofChosenNodes)),
   key_decisions: ofNode({
     ...each(number, "position seq line"),
-    // The rules' decisions, which also stand in a node that a model analyzed, are their own quotes.
+    // The rules' decisions, which also stand in a node that a model analyzed, are their own quotes or hold them.
     ...each(
-      retold("t.node_id", "NOT instr(lower(t.quote), lower(t.what)) AND own_words(t.what) IS NOT NULL"),
+      retold(
+        "t.node_id",
+        "NOT instr(lower(t.quote), lower(t.what)) AND NOT instr(t.what, t.quote) AND own_words(t.what) IS NOT NULL",
+      ),
       "what why",
     ),
     ...each(text, "alternatives quote"),

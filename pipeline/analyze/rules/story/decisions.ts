@@ -5,6 +5,7 @@ import { isByPerson, type Reply, type Stretch, said, type Turn } from "../stretc
 import { plain } from "../text/plain.ts";
 import { capitalised, isQuestion, proseOf, sentencesOf } from "../text/prose.ts";
 import { termsOf } from "../text/terms.ts";
+import { choicesOf } from "./choices.ts";
 
 const MOST_ASKED_FOR = 50;
 const MOST_FOUND = 8;
@@ -70,8 +71,9 @@ function stated(speaker: Turn | Reply, sentences: readonly string[], ...leads: R
   });
 }
 
-/** Decisions that a person asked to have remembered, then choices that the person or the agent stated. */
-export function decisionsOf({ turns, replies }: Stretch): Decision[] {
+/** Decisions that a person asked to have remembered, then choices that the person picked or that either stated. */
+export function decisionsOf(stretch: Stretch): Decision[] {
+  const { turns, replies } = stretch;
   const typed = turns.filter(isByPerson);
   const byPerson = typed.flatMap((turn) => stated(turn, turn.sentences.slice(0, 20), PERSON_DECIDES));
   const byAgent = replies
@@ -85,8 +87,10 @@ export function decisionsOf({ turns, replies }: Stretch): Decision[] {
       ),
     );
   const remembered = typed.flatMap(askedFor).slice(0, MOST_ASKED_FOR);
-  const covered = new Set(remembered.map(({ evidence }) => evidence?.seq));
-  const found = [...byPerson.filter(({ evidence }) => !covered.has(evidence?.seq)), ...byAgent].slice(0, MOST_FOUND);
+  const picked = choicesOf(stretch);
+  const covered = new Set([...remembered, ...picked].map(({ evidence }) => evidence?.seq));
+  const others = byPerson.filter(({ evidence }) => !covered.has(evidence?.seq));
+  const found = [...picked, ...others, ...byAgent].slice(0, MOST_FOUND);
   const distinct = Map.groupBy([...remembered, ...found], ({ what }) => what);
   return [...distinct.values()].flatMap((same) => same.slice(0, 1));
 }
