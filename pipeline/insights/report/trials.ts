@@ -36,21 +36,20 @@ function trialsOf(work: readonly Work[], actions: readonly string[], hits: reado
 /** A session in one project is the same trial for every pattern that it escaped, so those are made and sorted once. */
 export function trialFinder(work: readonly Work[]): TrialFinder {
   const rowsOf = Map.groupBy(work, ({ session }) => session);
+  const projectOf = (session: string): string => rowsOf.get(session)?.[0]?.project ?? "";
   const spanning = new Set<string>();
-  for (const { session, project } of work) if (rowsOf.get(session)?.[0]?.project !== project) spanning.add(session);
+  for (const { session, project } of work) if (projectOf(session) !== project) spanning.add(session);
+  const inOneProject = work.filter(({ session }) => !spanning.has(session));
   const escaped = new Map<string, { project: string; trial: DatedTrial }[]>();
 
   function escapedWith(actions: readonly string[]): { project: string; trial: DatedTrial }[] {
+    const key = actions.join();
     const trials =
-      escaped.get(actions.join()) ??
-      trialsOf(
-        work.filter(({ session }) => !spanning.has(session)),
-        actions,
-        [],
-      )
+      escaped.get(key) ??
+      trialsOf(inOneProject, actions, [])
         .sort(oldestFirst)
-        .map((trial) => ({ project: rowsOf.get(trial.session)?.[0]?.project ?? "", trial }));
-    escaped.set(actions.join(), trials);
+        .map((trial) => ({ project: projectOf(trial.session), trial }));
+    escaped.set(key, trials);
     return trials;
   }
 

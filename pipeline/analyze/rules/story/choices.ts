@@ -40,16 +40,18 @@ function pickedIn(answer: string, { options, takesSeveral }: Question): Option[]
 
 /** Answers come in no fixed order, so one counts only where it names options of a single question. */
 function choiceOf(turn: Turn, answer: string, questions: readonly Question[]): Decision[] {
-  const [question, rival] = questions.filter((one) => pickedIn(answer, one).length > 0);
-  if (!question?.text || rival) return [];
-  const picked = pickedIn(answer, question);
+  const [match, rival] = questions
+    .map((question) => ({ question, picked: pickedIn(answer, question) }))
+    .filter(({ picked }) => picked.length > 0);
+  if (!match?.question.text || rival) return [];
+  const { question, picked } = match;
   const evidence = said(turn, answer.replace(RECOMMENDED, ""));
-  const meaning = oneLine(picked.map(({ description }) => description).join(" "), OPTION_CHARS);
+  const meaning = picked.length === 1 ? oneLine(picked[0]?.description ?? "", OPTION_CHARS) : "";
   const passedOver = question.options.filter((option) => !picked.includes(option));
   return [
     {
       // The whole quote stands in it, by which publishing knows it for a session's own words.
-      what: `${question.text} ${evidence.quote}${picked.length === 1 && meaning ? ` (${meaning})` : ""}`,
+      what: `${question.text} ${evidence.quote}${meaning ? ` (${meaning})` : ""}`,
       why: "",
       alternatives_considered: passedOver.map(({ label }) => oneLine(label.replace(RECOMMENDED, ""), OPTION_CHARS)),
       evidence,
