@@ -60,6 +60,13 @@ describe("with the rules", () => {
     await expect(count({ since: "2026-03-06", until: "2026-03-05" })).rejects.toThrow("is after");
   });
 
+  test("a project's folder may lie in a home of any name", async () => {
+    const brain = new TestBrain();
+    const project = `${brain.home}/blog`;
+    await brain.ingest(calm("a"), calm("b", { cwd: project }));
+    for (const dryRun of [true, false]) expect((await reanalyzeIn(brain, { project, dryRun })).selected).toBe(1);
+  });
+
   test("a model's analysis stays while the rules' part is renewed, unless it is discarded", async () => {
     const { brain, server } = await brainWithModel(reply({ outcome: "partial", lessons: [lesson()], tags: ["db"] }));
     await brain.ingest(troubled());

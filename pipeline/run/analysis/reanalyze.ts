@@ -96,7 +96,7 @@ async function estimate(brain: Brain, catalog: Catalog, jobs: readonly Job[], co
 async function rehearse(brain: Brain, options: ReanalyzeOptions, context: RunContext): Promise<ReanalyzeResult> {
   await ensureDatabase(brain, context);
   const catalog = new Catalog(brain.dir);
-  const nodes = selectNodes(brain, options);
+  const nodes = selectNodes(brain, options, context.home);
   const jobs = modelJobs(brain, nodes, options);
   const model = jobs && (await estimate(brain, catalog, jobs, context));
   const counts = renewRules(brain, catalog, nodes, { ...options, store: () => {} }, context);
@@ -115,7 +115,7 @@ function commitMessage(analyzed: number, renewed: number): string {
 async function perform(writer: Writer, options: ReanalyzeOptions, context: RunContext): Promise<ReanalyzeResult> {
   const { brain } = writer;
   await refresh(writer, context);
-  const nodes = selectNodes(brain, options);
+  const nodes = selectNodes(brain, options, context.home);
   const jobs = modelJobs(brain, nodes, options);
   // Even where no call can be made, so that there is a prompt to edit before the first one.
   const prompt = jobs && readPrompt(brain.dir);

@@ -30,11 +30,11 @@ const NODES = `SELECT n.id, n.project, n.folder, n.timestamp, n.analyzer_version
   WHERE EXISTS (SELECT 1 FROM activity_events WHERE node_id = n.id) ORDER BY n.timestamp, n.id`;
 
 /** The nodes with a log of their own that the options name. */
-export function selectNodes({ dir, config }: Brain, selection: Selection): SelectedNode[] {
+export function selectNodes({ dir, config }: Brain, selection: Selection, home: string): SelectedNode[] {
   const { since = "0000", until = "9999", analyzerVersion, shard } = selection;
   if (since > until) throw new UsageError(`--since ${since} is after --until ${until}.`, "Swap the two dates.");
   const nodes = readDatabase(dir, (db) => db.all<SelectedNode>(NODES));
-  const project = selection.project === undefined ? undefined : chooseProject(nodes, selection.project);
+  const project = selection.project === undefined ? undefined : chooseProject(nodes, selection.project, home);
   return nodes.filter((node) => {
     const day = dayOf(node.timestamp, config.timezone);
     const hasVersion = analyzerVersion === undefined || node.analyzer_version === analyzerVersion;
