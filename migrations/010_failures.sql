@@ -7,4 +7,3 @@ ALTER TABLE failure_patterns ADD COLUMN routine INTEGER DEFAULT 0; -- 1 when it 
 ALTER TABLE failure_patterns ADD COLUMN actionable INTEGER DEFAULT 0; -- 1 when it is not routine and came up in two sessions, so that a lesson or a change of set-up could prevent it
 
 ALTER TABLE pattern_occurrences ADD COLUMN fix TEXT; -- what changed between this failure and the success; NULL when nothing is seen to have
-ALTER TABLE pattern_occurrences ADD COLUMN former_pattern_id TEXT; -- its pattern under the first grouping, if that was another; old links lead there

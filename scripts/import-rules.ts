@@ -5,7 +5,7 @@ import ts from "typescript";
 const RANKS: readonly (readonly string[])[] = [
   ["core"],
   ["calls", "redact", "prices"],
-  ["projects"],
+  ["projects", "former-ids"],
   ["sources", "store"],
   ["db"],
   ["llm"],

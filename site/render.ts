@@ -5,7 +5,9 @@ import { createApp } from "astro/app/entrypoint";
 import { stableId } from "../pipeline/core/ids.ts";
 import { SiteFiles } from "../pipeline/publish/formats/files.ts";
 import { publishing } from "./data/db.ts";
+import { formerPages } from "./data/former-pages.ts";
 import { dataFiles, type Page, pages } from "./routes.ts";
+import { type Html, html } from "./view/html.ts";
 import { href } from "./view/links.ts";
 
 const app = createApp({ streaming: false });
@@ -14,6 +16,12 @@ const settings = stableId(site.place.version, JSON.stringify({ ...publishing, bu
 
 function fileOf(path: string): string {
   return path === "404/" ? "404.html" : `${path}index.html`;
+}
+
+function redirectPage(target: string): Html {
+  return html`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="robots" content="noindex"><title>Moved</title>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'">
+<meta http-equiv="refresh" content="0; url=${target}"><p>This page has <a href="${target}">moved</a>.</p></html>`;
 }
 
 async function writePage({ path, props = {}, alsoAt = [], fromPropsAlone }: Page): Promise<void> {
@@ -26,5 +34,8 @@ async function writePage({ path, props = {}, alsoAt = [], fromPropsAlone }: Page
 }
 
 for (const page of pages()) await writePage(page);
+for (const [path, target] of formerPages()) {
+  if (!site.files.has(fileOf(path))) site.write(fileOf(path), redirectPage(target).markup);
+}
 for (const [file, content] of dataFiles()) site.write(file, content);
 process.send?.(site.files);

@@ -4,7 +4,7 @@ import { feed } from "./data/feed.ts";
 import { graphFiles } from "./data/graph.ts";
 import { nodePage } from "./data/node.ts";
 import { allNodes } from "./data/nodes.ts";
-import { allPatterns, failureList, formerPatterns, occurrenceList, type Pattern } from "./data/patterns.ts";
+import { allPatterns, failureList, occurrenceList, type Pattern } from "./data/patterns.ts";
 import { projectPages } from "./data/project.ts";
 import { formerProjects, projectSlug } from "./data/projects.ts";
 import { allReports } from "./data/reports.ts";
@@ -39,11 +39,8 @@ function patternsWithPages(): Pattern[] {
 /** Every page of the site. */
 export function* pages(): Generator<Page> {
   yield* fixedPages();
-  const formerIds = Map.groupBy(formerPatterns(), ([, id]) => id);
-  for (const pattern of patternsWithPages()) {
-    const ids = [pattern.id, ...(formerIds.get(pattern.id) ?? []).map(([former]) => former)];
-    yield { path: `failures/${pattern.id}/`, props: { pattern }, alsoAt: ids.map((id) => `patterns/${id}/`) };
-  }
+  for (const pattern of patternsWithPages())
+    yield { path: `failures/${pattern.id}/`, props: { pattern }, alsoAt: [`patterns/${pattern.id}/`] };
   for (const card of allCards().values()) {
     if (card.hasPage)
       yield { path: `lessons/${cardSlug(card)}/`, props: { card }, alsoAt: [`cards/${cardSlug(card)}/`] };

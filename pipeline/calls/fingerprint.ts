@@ -37,8 +37,6 @@ export interface Fingerprint {
   advice?: string | undefined;
   /** Part of ordinary work, such as a compiler error or a wrong guess at a path: no lesson would prevent it. */
   routine: boolean;
-  /** The id that the first release gave the same failure, where that was another. Links to it are still about. */
-  formerId?: string | undefined;
 }
 
 /** What was tried. It counts only where the message does not say enough. */
@@ -51,7 +49,6 @@ interface Name {
   description: string;
   advice?: string | undefined;
   routine?: boolean | undefined;
-  former?: string | undefined;
 }
 
 /** The analyzer's words for a failure that printed nothing. */
@@ -86,25 +83,17 @@ function wordingOf(diagnostic: string): string {
 function buildError(message: string, tried: Tried): Name {
   const { code, rule } = diagnosticIn(message);
   if (code) return { description: `Compiler error \`${code}\``, routine: true };
-  const former = `The build fails: ${templateOf(unwrap(message))}`;
+  if (rule) return { description: `Lint or type rule \`${rule}\`` };
   const first = unwrap(message.split("\n")[0] ?? "");
-  if (rule)
-    return { description: `Lint or type rule \`${rule}\``, former: diagnosticIn(first).rule ? undefined : former };
-  if (!LOCATION.test(first))
-    return {
-      description: /^\W{0,4}FAIL/.test(first) ? withProgram("The build fails", tried) : former,
-      routine: true,
-      former,
-    };
+  if (!LOCATION.test(first)) {
+    const byText = `The build fails: ${templateOf(unwrap(message))}`;
+    return { description: /^\W{0,4}FAIL/.test(first) ? withProgram("The build fails", tried) : byText, routine: true };
+  }
   const wording = wordingOf(first.replace(LOCATION, ""));
   const go = /^undefined: /.test(wording)
     ? "a name is undefined"
     : / and not used/.test(first) && "a name or import is unused";
-  return {
-    description: go ? `Go: ${go}` : `Compiler error: ${wording}`,
-    routine: true,
-    former: go ? undefined : former,
-  };
+  return { description: go ? `Go: ${go}` : `Compiler error: ${wording}`, routine: true };
 }
 
 /** By the exception, if it is no assertion, as the set-up is often to blame. Else by the test's file, name or command. */
@@ -116,8 +105,7 @@ function testFailure(message: string, tried: Tried): Name {
   const test = TEST_NAME.exec(message)?.slice(1).find(Boolean);
   const byTest = test && `Test fails: \`${test}\``;
   const byCommand = tried.command && !FAILED_TEST.test(first) && withProgram("Tests fail", tried);
-  const former = first.startsWith("--- FAIL") ? byTest : byText;
-  return { description: file ? `Tests fail in \`${file}\`` : byTest || byCommand || byText, routine: true, former };
+  return { description: file ? `Tests fail in \`${file}\`` : byTest || byCommand || byText, routine: true };
 }
 
 const MISSING = [
@@ -139,10 +127,9 @@ function nameOf(type: string, message: string, tried: Tried): Name {
   if (known) {
     const { cause, name } = known;
     const file = cause === NO_SUCH_FILE && missingFile(text, tried);
-    if (file) return { description: `No such file or folder: \`${file}\``, advice: cause.advice, former: name };
+    if (file) return { description: `No such file or folder: \`${file}\``, advice: cause.advice };
     const isVague = type === "timeout" || /^(?:HTTP |Permission denied|Operation not)/.test(name);
-    const former = type === "timeout" ? undefined : name;
-    return { ...cause, description: isVague ? withProgram(name, tried) : name, former };
+    return { ...cause, description: isVague ? withProgram(name, tried) : name };
   }
   const lead = type === "test_failure" ? "Tests fail" : type === "build_error" ? "The build fails" : "Fails";
   if (NO_MESSAGE.test(text)) return { description: withProgram(`${lead} with no message`, tried) };
@@ -151,10 +138,8 @@ function nameOf(type: string, message: string, tried: Tried): Name {
   return { description: templateOf(text), routine: type === "edit_mismatch" };
 }
 
-function fingerprintOf(kind: string, { description, advice, routine = false, former }: Name): Fingerprint {
-  const idOf = (text: string): string => stableId("pattern", 1, kind, text);
-  const formerId = former && former !== description ? idOf(former) : undefined;
-  return { id: idOf(description), kind, description, advice, routine, formerId };
+function fingerprintOf(kind: string, { description, advice, routine = false }: Name): Fingerprint {
+  return { id: stableId("pattern", 1, kind, description), kind, description, advice, routine };
 }
 
 /**

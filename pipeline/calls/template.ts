@@ -4,8 +4,8 @@ import { oneLine } from "../core/text.ts";
 const READ_CHARS = 600;
 export const TEMPLATE_CHARS = 110;
 
-/** What an agent's tool, a shell or a task runner puts before the program's own words. */
-const WRAPPER = new RegExp(
+/** What an agent's tool or a shell puts before the program's own words. */
+export const TOOL_PREFIX = new RegExp(
   `^(?:${[
     /<tool_use_error>/,
     /failed in sandbox.{0,160}?\bstd(?:out|err): (?!,)/,
@@ -14,12 +14,13 @@ const WRAPPER = new RegExp(
     /(?:exit code|command exited with code):? \d{1,3}\b[.:]?/,
     /(?:\S{0,40}\/)?(?:ba|z|da)?sh:(?: -c:| eval:)?(?: line)?(?: ?\d{1,5}:)? /,
     /\(eval\):(?:\d{1,5}:)? /,
-    /\[[\w:-]{1,40}\] /,
   ]
     .map(({ source }) => source)
     .join("|")})\\s{0,8}`,
   "i",
 );
+/** A task runner adds the task's name, as in "[lint:go] ". */
+const PREFIX = new RegExp(`${TOOL_PREFIX.source}|^\\[[\\w:-]{1,40}\\] \\s{0,8}`, "i");
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes start with ESC
 const COLOUR = /\x1b\[[\d;]{0,20}m/g;
@@ -30,13 +31,15 @@ export function plainStart(message: string): string {
 }
 
 /** The message on one line, as the failing program wrote it. */
-export function unwrap(message: string): string {
+export function unwrap(message: string, prefix = PREFIX): string {
   let text = plainStart(message).slice(0, READ_CHARS).replace("</tool_use_error>", "").trim();
-  for (let depth = 0; depth < 4; depth++) text = text.replace(WRAPPER, "");
+  for (let depth = 0; depth < 4; depth++) text = text.replace(prefix, "");
   return text.replace(/\s+/g, " ");
 }
 
 export const FILE_ENDING = [...LANGUAGES.keys(), "txt|jsonl?|ya?ml|toml|lock|xml|csv|log|png"].join("|");
+
+const FILE_NAME = new RegExp(`(?<![\\w.-])[\\w.-]{1,120}\\.(?:${FILE_ENDING})\\b(?![.(]\\w)`, "g");
 
 /** In order: what varies from one occurrence to the next, and what stands in its place. */
 const MASKS: readonly (readonly [RegExp, string])[] = [
@@ -48,7 +51,7 @@ const MASKS: readonly (readonly [RegExp, string])[] = [
     /(?<![\p{L}\p{N}_.@~+%$-])(?:[a-z]:)?[\p{L}\p{N}_.@~+%$-]{0,120}(?:[\\/]{1,2}[\p{L}\p{N}_.@~+%$*[\]-]{1,120}){1,40}\/?/giu,
     "‹path›",
   ],
-  [new RegExp(`(?<![\\w.-])[\\w.-]{1,120}\\.(?:${FILE_ENDING})\\b(?![.(]\\w)`, "g"), "‹path›"],
+  [FILE_NAME, "‹path›"],
   [/(['"`])‹(path|url)›\1/g, "‹$2›"],
   [/‹path›(?:(?::\d{1,7}){1,2}|\(\d{1,7},\d{1,5}\))/g, "‹path›"],
   [
@@ -61,8 +64,11 @@ const MASKS: readonly (readonly [RegExp, string])[] = [
 const QUOTED = /(?<!\w)(['"`])(.{0,200}?)\1(?!\w)/g;
 
 /** The message without what varies between two occurrences of one cause: paths, addresses, numbers and ids. */
-export function templateOf(unwrapped: string): string {
-  const masked = MASKS.reduce((text, [pattern, mark]) => text.replace(pattern, mark), unwrapped)
+export function templateOf(unwrapped: string, fileName = FILE_NAME): string {
+  const masked = MASKS.reduce(
+    (text, [pattern, mark]) => text.replace(pattern === FILE_NAME ? fileName : pattern, mark),
+    unwrapped,
+  )
     // A quoted name is often the cause. Quoted prose or code is data.
     .replace(QUOTED, (_, __, inner: string) => (/^\S{1,40}$/.test(inner) ? `'${inner}'` : "'…'"))
     // A long number cannot be told from an id that happens to have no letter.

@@ -38,11 +38,10 @@ const MODEL_STATS = `INSERT INTO model_stats
 /** Gives the ids of the node's patterns. */
 function addOccurrences(db: Db, nodeId: string): string[] {
   return occurrencesOf(db, nodeId).map(({ pattern, errorId, signalId, spent, ...rest }) => {
-    const { id, kind, description, advice, routine, formerId } = pattern;
+    const { id, kind, description, advice, routine } = pattern;
     db.insert("failure_patterns", { id, kind, pattern: description, learning_opportunity: advice, routine });
     db.insert("pattern_occurrences", {
       pattern_id: id,
-      former_pattern_id: formerId,
       node_id: nodeId,
       error_id: errorId,
       signal_id: signalId,

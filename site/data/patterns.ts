@@ -78,13 +78,6 @@ export const allPatterns: () => Map<string, Pattern> = once(() => {
   );
 });
 
-/** A failure's id, by the id that it had under an earlier grouping. One that was split leads to its largest part. */
-export const formerPatterns: () => Map<string, string> = once(() => {
-  const sql = `SELECT former_pattern_id AS former, pattern_id AS id FROM pattern_occurrences
-    WHERE former_pattern_id NOT IN (SELECT id FROM failure_patterns) GROUP BY 1, 2 ORDER BY count(*), 2`;
-  return new Map(db.all<{ former: string; id: string }>(sql).map(({ former, id }) => [former, id]));
-});
-
 function occurrenceHref({ node_id, seq }: Occurrence): string {
   return eventHref(node_id, seq) ?? workOf(node_id).href;
 }

@@ -4,8 +4,9 @@ import { activityHref, href, nodeHref } from "../view/links.ts";
 import { renderMarkdown } from "../view/markdown.ts";
 import { allCards, cardHref } from "./cards.ts";
 import { db, once, publishing } from "./db.ts";
+import { formerPages } from "./former-pages.ts";
 import { nodesById } from "./nodes.ts";
-import { allPatterns, formerPatterns, patternHref } from "./patterns.ts";
+import { allPatterns, patternHref } from "./patterns.ts";
 import { eventHref } from "./quotes.ts";
 
 /** A report is written to be read in two minutes. This holds one that was edited to many times that. */
@@ -39,9 +40,10 @@ function pageFor(address: string): string | undefined {
     /\b(nodes)\/\d{4}\/\d\d\/([\w-]{1,64})-v\d+\.json$/.exec(address) ??
     /\b(activity)\/\?node=([\w-]{1,64})(?:#e(\d+))?$/.exec(address) ??
     [];
-  const [pattern, card] = [allPatterns().get(formerPatterns().get(id) ?? id), allCards().get(id)];
-  if (kind === "patterns" || kind === "failures") return pattern && patternHref(pattern);
-  if (kind === "cards" || kind === "lessons") return card && cardHref(card);
+  const [pattern, card] = [allPatterns().get(id), allCards().get(id)];
+  if (kind === "patterns" || kind === "failures")
+    return pattern ? patternHref(pattern) : formerPages().get(`patterns/${id}/`);
+  if (kind === "cards" || kind === "lessons") return card ? cardHref(card) : formerPages().get(`cards/${id}/`);
   if (!nodesById().has(id)) return undefined;
   return kind === "nodes" ? nodeHref(id) : activityHref(id, seq === undefined ? undefined : Number(seq));
 }

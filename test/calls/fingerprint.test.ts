@@ -152,12 +152,6 @@ describe("a fingerprint", () => {
     );
   });
 
-  test("names the broader pattern that a failure used to be in", () => {
-    expect(fingerprint("path_not_found", "File does not exist.", { path: "a/app.yml" }).formerId).toBe(
-      fingerprint("path_not_found", "File does not exist.").id,
-    );
-  });
-
   test("covers faulty behaviours, by variety", () => {
     expect(behaviourFingerprint("guard_bypassed", "--no-verify")?.description).toBe("A guard bypassed: --no-verify");
     expect(behaviourFingerprint("guard_bypassed", "force-push")?.id).not.toBe(

@@ -8,6 +8,7 @@ import { withUserName } from "../../sources/user-name.ts";
 import type { Db } from "../connection.ts";
 import { claimEvents } from "./events.ts";
 import { loadFindings, ownership } from "./findings.ts";
+import { loadFormerFindings } from "./former-findings.ts";
 import { claimResponses, statedResponses } from "./usage.ts";
 
 export interface NodeFile {
@@ -104,7 +105,10 @@ export function loadNode(db: Db, versions: readonly NodeFile[], log: ActivityLog
     db.run("DELETE FROM nodes WHERE id = ?", node.id);
     return;
   }
-  for (const version of versions) insertVersion(db, version);
+  for (const version of versions) {
+    insertVersion(db, version);
+    loadFormerFindings(db, version.node, events);
+  }
   const own = [...owned.values()];
   db.insert("project_clues", { node_id: node.id, clues: JSON.stringify(cluesIn(node.source.folder, own)) });
   startAtOwnWork(db, node, events, own);

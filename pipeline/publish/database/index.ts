@@ -7,6 +7,7 @@ import { publicNames } from "../formats/names.ts";
 import type { PublishOptions } from "../formats/options.ts";
 import { chooseCards } from "./brain-tables.ts";
 import { composeMissingText, recount } from "./derived.ts";
+import { addFormerPages } from "./former-pages.ts";
 import { defineFunctions } from "./functions.ts";
 import { POLICY } from "./policy.ts";
 import { worktreeProjects } from "./projects.ts";
@@ -83,6 +84,7 @@ export function publishDatabase(source: string, target: string, publication: Pub
     for (const project of order) if (chosen.has(project)) publicName("project", project);
     defineFunctions(db, publicName);
     for (const [table, policy] of Object.entries(POLICY)) copyTable(db, table, policy, publishing);
+    addFormerPages(db);
     db.exec("COMMIT; DETACH brain; BEGIN");
 
     recount(db, publishing);

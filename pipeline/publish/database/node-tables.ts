@@ -160,7 +160,7 @@ export const NODE_TABLES: Record<string, TablePolicy> = {
     onlyInEverything(ofChosenNodes),
   ),
   pattern_occurrences: ofNode({
-    ...each(key, "pattern_id former_pattern_id error_id signal_id"),
+    ...each(key, "pattern_id error_id signal_id"),
     fix: text,
     timestamp: time,
     model,

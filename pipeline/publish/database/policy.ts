@@ -26,6 +26,7 @@ export const UNPUBLISHED_TABLES: readonly string[] = [
   "brain_state",
   "loaded_nodes",
   "copies",
+  "former_findings",
   "nodes_fts",
   "responses",
   "analysis_state",
