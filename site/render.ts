@@ -1,17 +1,19 @@
 // The process that "pi-brain build" starts to write every page, and every file of data that needs the site's code.
 import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { deserialize } from "node:v8";
 import { createApp } from "astro/app/entrypoint";
 import { stableId } from "../pipeline/core/ids.ts";
 import { SiteFiles } from "../pipeline/publish/formats/files.ts";
 import { publishing } from "./data/db.ts";
 import { formerPages } from "./data/former-pages.ts";
-import { dataFiles, type Page, pages } from "./routes.ts";
+import { dataFiles, nodePages, type Page, pages } from "./routes.ts";
 import { type Html, html } from "./view/html.ts";
 import { href } from "./view/links.ts";
 
 const app = createApp({ streaming: false });
-const site = new SiteFiles(deserialize(readFileSync(process.argv[2] ?? "")));
+const [placeFile = "", stampsFile = ""] = process.argv.slice(2);
+const site = new SiteFiles(deserialize(readFileSync(placeFile)));
 const settings = stableId(site.place.version, JSON.stringify({ ...publishing, builtAt: undefined }));
 
 function fileOf(path: string): string {
@@ -24,9 +26,7 @@ function redirectPage(target: string): Html {
 <meta http-equiv="refresh" content="0; url=${target}"><p>This page has <a href="${target}">moved</a>.</p></html>`;
 }
 
-async function writePage({ path, props = {}, alsoAt = [], fromPropsAlone }: Page): Promise<void> {
-  const key = fromPropsAlone && stableId(settings, JSON.stringify(props));
-  if (key && site.keep(fileOf(path), key) !== undefined) return;
+async function writePage({ path, props = {}, alsoAt = [] }: Page, key?: string): Promise<void> {
   const response = await app.render(new Request(`http://localhost${href(path)}`), { locals: props });
   if (!response.ok && path !== "404/") throw new Error(`The page /${path} failed.`);
   const content = new Uint8Array(await response.arrayBuffer());
@@ -38,4 +38,10 @@ for (const [path, target] of formerPages()) {
   if (!site.files.has(fileOf(path))) site.write(fileOf(path), redirectPage(target).markup);
 }
 for (const [file, content] of dataFiles()) site.write(file, content);
+// The stamps are there when the input ends.
+await text(process.stdin);
+for (const { path, source, props } of nodePages(deserialize(readFileSync(stampsFile)))) {
+  const key = stableId(settings, source);
+  if (site.keep(fileOf(path), key) === undefined) await writePage({ path, props: props() }, key);
+}
 process.send?.(site.files);

@@ -1,8 +1,10 @@
+import type { NodeStamps } from "../pipeline/publish/database/stamps.ts";
 import { allCards, cardSlug, lessonList } from "./data/cards.ts";
 import { costData } from "./data/cost.ts";
 import { feed } from "./data/feed.ts";
 import { graphFiles } from "./data/graph.ts";
 import { nodePage } from "./data/node.ts";
+import { nodeContext } from "./data/node-context.ts";
 import { allNodes } from "./data/nodes.ts";
 import { allPatterns, failureList, occurrenceList, type Pattern } from "./data/patterns.ts";
 import { projectPages } from "./data/project.ts";
@@ -19,8 +21,14 @@ export interface Page {
   props?: object;
   /** Addresses that reports, pull requests and bookmarks still hold. */
   alsoAt?: string[] | undefined;
-  /** It shows nothing but its props, so it is rendered again only when they change. */
-  fromPropsAlone?: true;
+}
+
+/** A page that a later build keeps for as long as its source stays the same. */
+export interface KeptPage {
+  path: string;
+  /** Stands for all that the page shows, and takes far less time to find. */
+  source: string;
+  props(): object;
 }
 
 const FORMER_PATHS: Readonly<Record<string, string[]>> = { "failures/": ["patterns/"], "lessons/": ["cards/"] };
@@ -36,7 +44,7 @@ function patternsWithPages(): Pattern[] {
   return [...allPatterns().values()].filter(({ hasPage }) => hasPage);
 }
 
-/** Every page of the site. */
+/** Every page of the site but those of nodes. */
 export function* pages(): Generator<Page> {
   yield* fixedPages();
   for (const pattern of patternsWithPages())
@@ -52,7 +60,14 @@ export function* pages(): Generator<Page> {
     yield { path: projectPath(props.project), props, alsoAt };
   }
   for (const report of allReports()) yield { path: `reports/${report.date}/`, props: { report } };
-  for (const node of allNodes()) yield { path: `nodes/${node.id}/`, props: nodePage(node), fromPropsAlone: true };
+}
+
+export function* nodePages(stamps: NodeStamps): Generator<KeptPage> {
+  for (const node of allNodes()) {
+    const context = nodeContext(node);
+    const source = JSON.stringify([stamps.get(node.id), context]);
+    yield { path: `nodes/${node.id}/`, source, props: () => nodePage(node, context) };
+  }
 }
 
 /** What the pages fetch, and the feed. */

@@ -47,19 +47,32 @@ function linkPackages(work: string): void {
 /** Enough of Astro's output to hold an error with its stack. */
 const SHOWN_CHARACTERS = 3000;
 
-/** Runs a part of the site's build in a Node process with only the variables in `env`. Gives the messages that it sent. */
+/**
+ * Runs a part of the site's build in a Node process with only the variables in `env`. Gives the messages that it
+ * sent. `meanwhile` runs once it has started, and may tell it that something is ready by ending its input.
+ */
 export async function runSiteProcess(
   args: readonly string[],
   options: { cwd: string; env: NodeJS.ProcessEnv; ipc?: true },
+  meanwhile?: (endInput: () => Promise<unknown>) => Promise<void>,
 ): Promise<unknown[]> {
-  const { failed, all, exitCode, signal, ipcOutput } = await execa(process.execPath, args, {
+  const running = execa(process.execPath, args, {
     ...options,
-    stdin: "ignore",
     all: true,
     reject: false,
     extendEnv: false,
     env: { ...options.env, NO_COLOR: "1" },
   });
+  try {
+    await meanwhile?.(() => new Promise((resolve) => running.stdin.end(resolve)));
+  } catch (error) {
+    running.kill();
+    throw error;
+  } finally {
+    // It must have ended before its folder goes.
+    await running;
+  }
+  const { failed, all, exitCode, signal, ipcOutput } = await running;
   if (!failed) return ipcOutput;
   const output = `${all}\nIt ended with ${signal ?? exitCode}.`;
   throw new BrainError(

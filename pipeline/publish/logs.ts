@@ -1,5 +1,6 @@
-import { contentHash } from "../core/ids.ts";
+import { stableId } from "../core/ids.ts";
 import type { Db } from "../db/connection.ts";
+import type { NodeStamps } from "./database/stamps.ts";
 import type { SiteFiles } from "./formats/files.ts";
 import { type Log, logFile } from "./formats/logs.ts";
 
@@ -22,15 +23,7 @@ const EVENTS = `SELECT seq, payload, json_object('seq', seq, 'line', line, 'type
 
 const ERRORS = "SELECT seq, error_type FROM tool_errors WHERE node_id = ?";
 
-function write(site: SiteFiles, { id, session }: Logged, json: string, leftOut: boolean): WrittenLog {
-  const content = Buffer.from(json);
-  const key = contentHash(content);
-  // A note may have to replace a log that this very build has written.
-  const kept = site.files.has(logFile(id)) ? undefined : site.keep(logFile(id), key);
-  return { id, session, leftOut, bytes: kept ?? site.write(logFile(id), content, key) };
-}
-
-function writeLog(db: Db, site: SiteFiles, node: Logged): WrittenLog {
+function logOf(db: Db, node: Logged): string {
   const failures = db.all<{ seq: number; error_type: string }>(ERRORS, node.id);
   const errors = new Map(failures.map(({ seq, error_type }) => [seq, error_type]));
   // Payloads are JSON already, and are copied without being parsed.
@@ -40,19 +33,25 @@ function writeLog(db: Db, site: SiteFiles, node: Logged): WrittenLog {
       ({ seq, fields, payload }) =>
         `${fields.slice(0, -1)},"error":${JSON.stringify(errors.get(seq) ?? null)},"payload":${payload}}`,
     );
-  return write(site, node, `{"session":${JSON.stringify(node.session)},"events":[${events}]}`, false);
+  return `{"session":${JSON.stringify(node.session)},"events":[${events}]}`;
 }
 
 /** Puts a note in the log's place, so that links to its events still lead to an answer. */
 function leaveOut(site: SiteFiles, node: Logged): WrittenLog {
-  return write(site, node, JSON.stringify({ session: node.session, leftOut: true, events: [] } satisfies Log), true);
+  const note: Log = { session: node.session, leftOut: true, events: [] };
+  return { ...node, leftOut: true, bytes: site.update(logFile(node.id), JSON.stringify(note)) };
+}
+
+function writeLog(db: Db, stamps: NodeStamps, site: SiteFiles, node: Logged): WrittenLog {
+  const [file, key] = [logFile(node.id), stableId(site.place.version, stamps.get(node.id) ?? "")];
+  return { ...node, leftOut: false, bytes: site.keep(file, key) ?? site.write(file, logOf(db, node), key) };
 }
 
 /** Writes the activity logs, newest first, until they alone take `maxBytes`. */
-export function writeLogs(db: Db, site: SiteFiles, maxBytes: number): WrittenLog[] {
+export function writeLogs(db: Db, stamps: NodeStamps, site: SiteFiles, maxBytes: number): WrittenLog[] {
   let bytes = 0;
   return db.all<Logged>(LOGGED).map((node) => {
-    const log = bytes < maxBytes ? writeLog(db, site, node) : leaveOut(site, node);
+    const log = bytes < maxBytes ? writeLog(db, stamps, site, node) : leaveOut(site, node);
     bytes += log.bytes;
     return log;
   });

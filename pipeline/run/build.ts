@@ -9,13 +9,14 @@ import { compiledSite, siteVersion } from "../publish/compile.ts";
 import { publishDatabase } from "../publish/database/index.ts";
 import { projectOrder } from "../publish/database/projects.ts";
 import { slimDatabase } from "../publish/database/slim.ts";
+import { type NodeStamps, nodeStamps } from "../publish/database/stamps.ts";
 import { SiteFiles } from "../publish/formats/files.ts";
 import { type PublishOptions, SLIM_DATABASE } from "../publish/formats/options.ts";
 import { trimLogs, type WrittenLog, writeLogs } from "../publish/logs.ts";
 import { databaseState, installSite, MARKER, normalizeBase, readMarker, writeLastBuild } from "../publish/output.ts";
-import { writePages } from "../publish/pages.ts";
+import { type PagesJob, writePages } from "../publish/pages.ts";
 import { encryptSite, passphraseIn } from "../publish/private.ts";
-import { searchFiles } from "../publish/search-index.ts";
+import { writeSearchIndex } from "../publish/search/index.ts";
 import { createBuildFolder } from "../publish/work-folder.ts";
 import type { Brain } from "../store/brain.ts";
 import { cleaningMark, lockSite } from "../store/site-lock.ts";
@@ -59,20 +60,22 @@ function hasSummaries(database: string): boolean {
   }
 }
 
-/** The files that need no template. They are written while Astro renders the pages. */
-async function writeData(
-  database: string,
+/** Writes the site's files. Those that need no template are written while Astro renders the pages. */
+async function writeSite(
+  job: Omit<PagesJob, "stamps" | "meanwhile">,
   site: SiteFiles,
-  publishing: PublishOptions,
+  { timezone }: PublishOptions,
   maxBytes: number,
 ): Promise<WrittenLog[]> {
-  const db = openSnapshot(database);
+  const db = openSnapshot(job.database);
+  let logs: WrittenLog[] = [];
+  const meanwhile = async (stamps: NodeStamps): Promise<void> => {
+    logs = await timed("logs", () => writeLogs(db, stamps, site, maxBytes));
+    await timed("slim", () => site.write(SLIM_DATABASE, slimDatabase(job.database)));
+    await timed("search", () => writeSearchIndex(db, stamps, site, { timezone, maxBytes }));
+  };
   try {
-    const logs = await timed("logs", () => writeLogs(db, site, maxBytes));
-    await timed("slim", () => site.write(SLIM_DATABASE, slimDatabase(database)));
-    await timed("search", () => {
-      for (const [file, json] of searchFiles(db, publishing, maxBytes)) site.write(file, json);
-    });
+    await timed("pages", () => writePages({ ...job, stamps: () => nodeStamps(db), meanwhile }, site));
     return logs;
   } finally {
     db.close();
@@ -81,7 +84,7 @@ async function writeData(
 
 /**
  * Gives a reason to start again, with nothing replaced, if what the build has read no longer holds.
- * With `reuse`, it keeps the pages and logs of the earlier site that would come out the same.
+ * With `reuse`, it keeps the files of the earlier site that would come out the same.
  */
 async function buildOnce(
   brain: Brain,
@@ -123,13 +126,7 @@ async function buildOnce(
     const compiled = await timed("compile", () => compiledSite(work, context.env));
     const place = { out, earlier, version: siteVersion() };
     const clear = new SiteFiles({ ...place, folder: join(work, "site") });
-    const jobs = [
-      timed("pages", () => writePages({ compiled, work, database, base }, clear)),
-      writeData(database, clear, publishing, maxBytes),
-    ] as const;
-    // The pages' process must have ended before its folder goes, also when the other job fails.
-    await Promise.allSettled(jobs);
-    const [, logs] = await Promise.all(jobs);
+    const logs = await writeSite({ compiled, work, database, base }, clear, publishing, maxBytes);
 
     const logsLeftOut = trimLogs(clear, logs, clear.bytes - maxBytes);
     const built = passphrase ? new SiteFiles({ ...place, folder: join(work, "private") }) : clear;

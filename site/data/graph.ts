@@ -1,11 +1,8 @@
 import type { Edge, Graph } from "../client/graph/model.ts";
 import { oneLine, spaced } from "../view/format.ts";
-import { db } from "./db.ts";
+import { allEdges } from "./edges.ts";
 import { allNodes } from "./nodes.ts";
 import { projectFacet, projectLabel } from "./projects.ts";
-
-const EDGES = `SELECT source_node_id AS source, target_node_id AS target, type, metadata ->> 'reason' AS reason
-  FROM edges ORDER BY 1, 2, 3`;
 
 /** For an edge that has no reason of its own, or none that is published. */
 const REASONS: ReadonlyMap<string, string> = new Map([
@@ -28,14 +25,12 @@ export function graphFiles(): { graph: Graph; reasons: string[] } {
   });
   const positions = new Map(nodes.map(({ id }, position) => [id, position]));
   const reasons = new Map<string, number>();
-  const edges = db
-    .all<{ source: string; target: string; type: string; reason: string | null }>(EDGES)
-    .flatMap(({ source, target, type, reason }): Edge[] => {
-      const [from, to] = [positions.get(source), positions.get(target)];
-      if (from === undefined || to === undefined) return [];
-      const text = reason ? oneLine(reason, 160) : (REASONS.get(type) ?? spaced(type));
-      if (!reasons.has(text)) reasons.set(text, reasons.size);
-      return [[from, to, type, reasons.get(text) ?? 0]];
-    });
+  const edges = allEdges().flatMap(({ source, target, type, reason }): Edge[] => {
+    const [from, to] = [positions.get(source), positions.get(target)];
+    if (from === undefined || to === undefined) return [];
+    const text = reason ? oneLine(reason, 160) : (REASONS.get(type) ?? spaced(type));
+    if (!reasons.has(text)) reasons.set(text, reasons.size);
+    return [[from, to, type, reasons.get(text) ?? 0]];
+  });
   return { graph: { nodes, edges, aliases: projectFacet().aliases }, reasons: [...reasons.keys()] };
 }

@@ -1,12 +1,11 @@
 import type { Failure } from "../view/failure.ts";
 import { oneLine, spaced } from "../view/format.ts";
 import type { Quote, Row } from "../view/rows.ts";
-import { allCards, cardHref } from "./cards.ts";
 import { db } from "./db.ts";
 import { decisionRows } from "./decisions.ts";
 import { type ErrorRow, failureOf } from "./failures.ts";
 import { evidenceOf, findLessons, lessonFacts, lessonTitle } from "./lessons.ts";
-import { allPatterns, patternHref } from "./patterns.ts";
+import type { NodeContext } from "./node-context.ts";
 import { quoteOf } from "./quotes.ts";
 
 // The limits here and in node.ts keep the page of the largest node within its budget.
@@ -19,32 +18,20 @@ interface NodeLesson {
   card?: { status: string; href: string } | undefined;
 }
 
-function lessonsOf(nodeId: string): NodeLesson[] {
-  return findLessons("l.node_id = ?", 12, nodeId).map((lesson) => {
-    const card = allCards().get(
-      db.column<string>("SELECT card_id FROM card_lessons WHERE lesson_id = ?", lesson.id)[0] ?? "",
-    );
-    return {
-      title: lessonTitle(lesson),
-      details: oneLine(lesson.details ?? "", 240),
-      facts: lessonFacts(lesson).filter(Boolean),
-      evidence: evidenceOf(lesson, 2),
-      card: card?.hasPage ? { status: card.status, href: cardHref(card) } : undefined,
-    };
-  });
+function lessonsOf(nodeId: string, { cards }: NodeContext): NodeLesson[] {
+  return findLessons("l.node_id = ?", 12, nodeId).map((lesson) => ({
+    title: lessonTitle(lesson),
+    details: oneLine(lesson.details ?? "", 240),
+    facts: lessonFacts(lesson).filter(Boolean),
+    evidence: evidenceOf(lesson, 2),
+    card: cards.find((card) => card.lesson === lesson.id),
+  }));
 }
 
-function failuresOf(nodeId: string): Failure[] {
-  const sql = `SELECT e.*, (SELECT pattern_id FROM pattern_occurrences WHERE error_id = e.id) AS pattern_id
-    FROM tool_errors e WHERE node_id = ? ORDER BY seq LIMIT 20`;
-  return db.all<ErrorRow & { pattern_id: string | null }>(sql, nodeId).map((error) => {
-    const pattern = allPatterns().get(error.pattern_id ?? "");
-    const recurring = pattern?.hasPage && pattern.occurrences.length > 1;
-    return {
-      ...failureOf(error),
-      pattern: recurring ? { occurrences: pattern.occurrences.length, href: patternHref(pattern) } : undefined,
-    };
-  });
+function failuresOf(nodeId: string, { patterns }: NodeContext): Failure[] {
+  return db
+    .all<ErrorRow & { id: string }>("SELECT * FROM tool_errors WHERE node_id = ? ORDER BY seq LIMIT 20", nodeId)
+    .map((error) => ({ ...failureOf(error), pattern: patterns.find((pattern) => pattern.error === error.id) }));
 }
 
 function signalsOf(nodeId: string): Row[] {
@@ -80,11 +67,11 @@ export interface NodeFindings {
   observations: Row[];
 }
 
-export function findingsOf(nodeId: string): NodeFindings {
+export function findingsOf(nodeId: string, context: NodeContext): NodeFindings {
   return {
     decisions: decisionRows("d.node_id = ?", nodeId, 10).map((row) => ({ ...row, day: "" })),
-    lessons: lessonsOf(nodeId),
-    failures: failuresOf(nodeId),
+    lessons: lessonsOf(nodeId, context),
+    failures: failuresOf(nodeId, context),
     signals: signalsOf(nodeId),
     observations: observationsOf(nodeId),
   };

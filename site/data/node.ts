@@ -1,11 +1,11 @@
 import { compact, cost, oneLine, plural, spaced, whole } from "../view/format.ts";
-import { href, nodeHref } from "../view/links.ts";
+import { nodeHref } from "../view/links.ts";
 import type { Link, Stat } from "../view/parts.ts";
 import type { Quote, Row } from "../view/rows.ts";
 import { db } from "./db.ts";
+import type { LinkedNode, NodeContext } from "./node-context.ts";
 import { findingsOf, type NodeFindings } from "./node-findings.ts";
-import { minutes, type NodeFacts, nodesById } from "./nodes.ts";
-import { projectHref, projectLabel } from "./projects.ts";
+import { minutes, type NodeFacts } from "./nodes.ts";
 import { eventHref } from "./quotes.ts";
 import { type Version, versionsOf } from "./versions.ts";
 
@@ -69,27 +69,17 @@ function exchangeOf(id: string): NodePage["exchange"] {
   });
 }
 
-function linksOf(id: string): Row[] {
-  const sql = `SELECT * FROM (
-    SELECT source_node_id AS other, type, created_by, metadata, 1 AS incoming FROM edges WHERE target_node_id = ?1
-    UNION ALL SELECT target_node_id, type, created_by, metadata, 0 FROM edges WHERE source_node_id = ?1)
-    ORDER BY created_by, incoming DESC, type LIMIT 16`;
-  type Link = { other: string; type: string; created_by: string; metadata: string | null; incoming: number };
-  return db.all<Link>(sql, id).flatMap(({ other, type, created_by, metadata, incoming }) => {
-    const node = nodesById().get(other);
-    if (!node) return [];
-    const { reason = "" }: { reason?: string } = JSON.parse(metadata ?? "{}");
-    const order = created_by === "boundary" ? (incoming ? "before this" : "after this") : "";
-    return {
-      title: oneLine(node.title, 100),
-      href: nodeHref(other),
-      day: "",
-      facts: [spaced(type), order, oneLine(reason, 100)],
-    };
-  });
+function linkRow({ id, title, type, order, reason }: LinkedNode): Row {
+  return {
+    title: oneLine(title, 100),
+    href: nodeHref(id),
+    day: "",
+    facts: [spaced(type), order, oneLine(reason, 100)],
+  };
 }
 
-export function nodePage(node: NodeFacts): NodePage {
+/** It reads the node's own rows and nothing else, since a build keeps the page while those and `context` stay the same. */
+export function nodePage(node: NodeFacts, context: NodeContext): NodePage {
   const stored = db.get<Stored>(NODE, node.id);
   if (!stored) throw new Error(`The node ${node.id} is not in the published database.`);
   const { events, lessons, decisions, folder } = stored;
@@ -105,8 +95,8 @@ export function nodePage(node: NodeFacts): NodePage {
   const files = db.column<string>("SELECT path FROM files_touched WHERE node_id = ? LIMIT ?", node.id, FILES_LISTED);
   return {
     node,
-    project: { label: oneLine(projectLabel(node.project), 120), href: projectHref(node.project) ?? href("projects/") },
-    findings: findingsOf(node.id),
+    project: context.project,
+    findings: findingsOf(node.id, context),
     versions: versionsOf(node.id),
     summary: oneLine(stored.summary ?? "", 1500),
     events,
@@ -130,6 +120,6 @@ export function nodePage(node: NodeFacts): NodePage {
     files: files.map((path) => oneLine(path, 140)),
     moreFiles: stored.files - files.length,
     usage: db.all<Usage>("SELECT * FROM model_usage WHERE node_id = ? LIMIT 12", node.id),
-    links: linksOf(node.id),
+    links: context.links.map(linkRow),
   };
 }

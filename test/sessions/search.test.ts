@@ -2,9 +2,8 @@ import { beforeAll, expect, test } from "vitest";
 import { snippet } from "../../pipeline/core/snippet.ts";
 import { Db, readDatabase } from "../../pipeline/db/connection.ts";
 import { matchIn, searchNodes } from "../../pipeline/db/search.ts";
-import { searchFiles } from "../../pipeline/publish/search-index.ts";
 import { SearchEngine } from "../../site/client/search/engine.ts";
-import { publish } from "../site/published.ts";
+import { publish, searchFiles } from "../site/published.ts";
 import { TestBrain } from "../support/brain.ts";
 import { claudeSession, piSession } from "../support/sessions/index.ts";
 
@@ -24,7 +23,7 @@ const other = piSession({ name: "other", start: "2026-03-01T09:00:00Z" })
 let engine: SearchEngine;
 beforeAll(async () => {
   await brain.ingest(deploy, other);
-  const files = new Map(searchFiles(new Db(publish(brain)), { timezone: "UTC", builtAt: "now" }));
+  const files = searchFiles(new Db(publish(brain)));
   engine = new SearchEngine(async (path) => JSON.parse(files.get(path) as string));
 });
 

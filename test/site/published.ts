@@ -1,7 +1,11 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { PublishLevel } from "../../pipeline/core/config/schema.ts";
-import { databaseFile } from "../../pipeline/db/connection.ts";
+import { type Db, databaseFile } from "../../pipeline/db/connection.ts";
 import { publishDatabase } from "../../pipeline/publish/database/index.ts";
+import { nodeStamps } from "../../pipeline/publish/database/stamps.ts";
+import { SiteFiles } from "../../pipeline/publish/formats/files.ts";
+import { writeSearchIndex } from "../../pipeline/publish/search/index.ts";
 import type { TestBrain } from "../support/brain.ts";
 import { scratch } from "../support/scratch.ts";
 import { claudeSession, codexSession, piSession } from "../support/sessions/index.ts";
@@ -45,4 +49,12 @@ export function publish(brain: TestBrain, level: PublishLevel = "everything"): s
     home: brain.home,
   });
   return file;
+}
+
+/** The files of a published database's search index, by their paths. */
+export function searchFiles(db: Db): Map<string, string> {
+  const folder = scratch();
+  const site = new SiteFiles({ folder, out: folder, earlier: new Map(), version: "" });
+  writeSearchIndex(db, nodeStamps(db), site, { timezone: "UTC", maxBytes: Infinity });
+  return new Map([...site.files.keys()].map((file) => [file, readFileSync(join(folder, file), "utf8")]));
 }

@@ -2,16 +2,15 @@ import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { highlight, snippet } from "../../pipeline/core/snippet.ts";
 import { Db } from "../../pipeline/db/connection.ts";
-import { searchFiles } from "../../pipeline/publish/search-index.ts";
 import { SearchEngine } from "../../site/client/search/engine.ts";
 import { completeQuery } from "../../site/client/search/query.ts";
 import { TestBrain } from "../support/brain.ts";
-import { publish, sessions } from "./published.ts";
+import { publish, searchFiles, sessions } from "./published.ts";
 
 const brain = new TestBrain();
 
-function indexOf(db: Db, builtAt = "first") {
-  const site = { files: new Map(searchFiles(db, { timezone: "UTC", builtAt })), fetched: [] as string[] };
+function indexOf(db: Db) {
+  const site = { files: searchFiles(db), fetched: [] as string[] };
   const engine = new SearchEngine(async (path) => {
     site.fetched.push(path);
     return JSON.parse(site.files.get(path) as string);
@@ -144,9 +143,9 @@ describe("an index of many parts", async () => {
     const { search, site } = indexOf(db);
     expect((await search("walrus")).nodes.map(({ id }) => id)).toEqual(["in-title", "in-summary", "longer"]);
     expect(site.files.size).toBeGreaterThan(25);
-    // The head, the results' text, and two files of terms, since a cut falls between the word and its stem.
-    expect(site.fetched.filter((file) => !file.includes("/terms-"))).toHaveLength(2);
-    expect(site.fetched).toHaveLength(4);
+    // The head, those of two segments, and the results' text. In a segment, a cut may fall between the word and its stem.
+    expect(site.fetched.filter((file) => !file.includes("/terms-"))).toHaveLength(4);
+    expect(site.fetched.length).toBeLessThanOrEqual(8);
   });
 
   test("holds tags, lessons and decisions", async () => {
@@ -159,7 +158,8 @@ describe("an index of many parts", async () => {
   test("goes on when the site is built again under an open page", async () => {
     const { search, site } = indexOf(db);
     await search("bb");
-    site.files = indexOf(db, "second").site.files;
-    expect((await search("walrus")).total).toBe(3);
+    db.insert("nodes", { id: "later", title: "Walrus", summary: "", timestamp: "2026-03-03T09:00:00Z" });
+    site.files = indexOf(db).site.files;
+    expect((await search("walrus")).total).toBe(4);
   });
 });

@@ -1,5 +1,6 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { contentHash } from "../../core/ids.ts";
 
 export interface SiteFile {
   bytes: number;
@@ -38,10 +39,17 @@ export class SiteFiles {
     return bytes;
   }
 
+  /** Writes the file unless the earlier build left the same. To replace a file takes far longer than to hash it. */
+  update(file: string, content: string | Uint8Array): number {
+    const key = contentHash(content);
+    return this.keep(file, key) ?? this.write(file, content, key);
+  }
+
   /** Makes the earlier build's file a part of this one if it has this key and is still there, and gives its size. */
   keep(file: string, key: string): number | undefined {
     const earlier = this.place.earlier.get(file);
-    if (earlier?.key !== key) return undefined;
+    // What this very build has written will replace the earlier file.
+    if (earlier?.key !== key || (this.files.get(file) ?? earlier) !== earlier) return undefined;
     if (statSync(join(this.place.out, file), { throwIfNoEntry: false })?.size !== earlier.bytes) return undefined;
     this.files.set(file, earlier);
     return earlier.bytes;

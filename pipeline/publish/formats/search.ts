@@ -4,10 +4,14 @@ import type { Passage } from "../../core/search.ts";
 
 export const SEARCH_HEAD = "data/search/index.json";
 
-/** The one file that every search needs. Nodes are numbered from 0, newest first. */
+/** The one file that keeps its name from build to build. */
 export interface SearchHead {
-  /** The folder of the other files. Each build has its own, so that cached parts of two builds never meet. */
-  version: string;
+  /** Each is the index of a run of nodes, newest first. Its name is a hash of them, so cached parts of two never meet. */
+  segments: string[];
+}
+
+/** A segment's nodes are numbered from 0, newest first. */
+export interface SegmentHead {
   /** The first term of each file of terms. Terms are sorted, so those with one beginning lie together. */
   terms: string[];
   /** The first node of each file of texts. */
@@ -37,8 +41,16 @@ export interface NodeText {
 export const FILTERS = ["project", "person", "model", "type", "outcome", "agent", "tag"] as const;
 export type Filter = (typeof FILTERS)[number];
 
-export function partFile(version: string, kind: PartKind, number: number): string {
-  return `data/search/${version}/${kind}-${number}.json`;
+export function segmentFolder(segment: string): string {
+  return `data/search/${segment}/`;
+}
+
+export function segmentFile(segment: string): string {
+  return `${segmentFolder(segment)}head.json`;
+}
+
+export function partFile(segment: string, kind: PartKind, number: number): string {
+  return `${segmentFolder(segment)}${kind}-${number}.json`;
 }
 
 /** A filter's values are terms too. No word begins with a colon. */

@@ -1,9 +1,10 @@
-import { type NodeText, SEARCH_HEAD, type SearchHead } from "../../../pipeline/publish/formats/search.ts";
+import type { NodeText } from "../../../pipeline/publish/formats/search.ts";
 import { exactWord, expandFilter, expandWord, filterValues } from "./expand.ts";
-import { IndexParts, type Load } from "./parts.ts";
+import { IndexParts } from "./parts.ts";
 import { byPhrases } from "./phrases.ts";
 import { parseQuery, type Query } from "./query.ts";
 import { nodesOf, rank } from "./rank.ts";
+import type { Load } from "./segment.ts";
 
 export interface Answer {
   total: number;
@@ -37,7 +38,7 @@ async function answer(parts: IndexParts, query: Query, from: number, count: numb
     passing(parts, query),
     query.open ? filterValues(parts, query.open) : [],
   ]);
-  const { sizes } = parts.head;
+  const { sizes } = parts;
   const allowed = [...sizes.keys()].filter((node) => filters.every((nodes) => nodes.has(node)));
   const unranked = filters.length > 0 || query.open ? allowed : [];
   const ranked = words.length > 0 ? rank(words, allowed, sizes) : unranked;
@@ -70,7 +71,7 @@ export class SearchEngine {
   }
 
   #open(): Promise<IndexParts> {
-    const parts = this.#load<SearchHead>(SEARCH_HEAD).then((head) => new IndexParts(head, this.#load));
+    const parts = IndexParts.open(this.#load);
     // A failure is reported by the search that meets it.
     parts.catch(() => {});
     return parts;

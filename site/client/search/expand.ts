@@ -42,7 +42,8 @@ export async function expandWord(parts: IndexParts, word: string): Promise<Expan
     parts.beginningWith(word),
     root.length >= 3 && root !== word ? parts.beginningWith(root) : [],
   ]);
-  const forms = [...new Set([...longer, ...related])].flatMap((entry): Expansion["forms"] => {
+  const byTerm = new Map([...related, ...longer].map((entry) => [entry[0], entry]));
+  const forms = [...byTerm.values()].flatMap((entry): Expansion["forms"] => {
     const [term] = entry;
     if (term === word) return [[entry, SHARES.same]];
     if (word.length >= 3 && stemmer(term) === stem) return [[entry, SHARES.inflected]];

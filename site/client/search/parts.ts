@@ -1,49 +1,47 @@
-import SearchableMap from "minisearch/SearchableMap";
+import type SearchableMap from "minisearch/SearchableMap";
 import {
   type NodeText,
-  type PartKind,
-  partFile,
+  SEARCH_HEAD,
   type SearchHead,
+  type SegmentHead,
+  segmentFile,
   type TermEntry,
 } from "../../../pipeline/publish/formats/search.ts";
+import { type Load, Segment } from "./segment.ts";
 
-/** Fetches a JSON file by its path in the site. */
-export type Load = <Value>(path: string) => Promise<Value>;
-
-/** Bounds the download for a beginning that a great many words share. */
-const MAX_FILES_FOR_BEGINNING = 5;
-
-function remembered<Value>(kept: Map<number, Promise<Value>>, key: number, make: () => Promise<Value>): Promise<Value> {
-  const value = kept.get(key) ?? make();
-  kept.set(key, value);
-  return value;
-}
-
-/** The index as files, each fetched once and only when needed. */
+/** The segments as one index, whose nodes are numbered from 0, newest first. */
 export class IndexParts {
-  readonly head: SearchHead;
-  readonly #load: Load;
-  readonly #terms = new Map<number, Promise<TermEntry[]>>();
-  readonly #texts = new Map<number, Promise<NodeText[]>>();
-  readonly #words = new Map<number, Promise<SearchableMap<true>>>();
+  /** The number of words in each node. */
+  readonly sizes: number[];
+  readonly #segments: readonly Segment[];
+  /** The number of each segment's first node. */
+  readonly #starts: number[];
 
-  constructor(head: SearchHead, load: Load) {
-    this.head = head;
-    this.#load = load;
+  constructor(segments: readonly Segment[]) {
+    this.#segments = segments;
+    this.sizes = segments.flatMap(({ head }) => head.sizes);
+    this.#starts = segments.map((_, at) => segments.slice(0, at).reduce((sum, { head }) => sum + head.sizes.length, 0));
   }
 
-  #part<Value>(kind: PartKind, number: number): Promise<Value> {
-    return this.#load(partFile(this.head.version, kind, number));
+  static async open(load: Load): Promise<IndexParts> {
+    const { segments } = await load<SearchHead>(SEARCH_HEAD);
+    const open = async (name: string): Promise<Segment> =>
+      new Segment(name, await load<SegmentHead>(segmentFile(name)), load);
+    return new IndexParts(await Promise.all(segments.map(open)));
   }
 
-  async beginningWith(start: string, maxFiles: number = MAX_FILES_FOR_BEGINNING): Promise<TermEntry[]> {
-    const firsts = this.head.terms;
-    const from = firsts.findLastIndex((first) => first <= start);
-    const files = firsts.flatMap((first, file) => (file === from || first.startsWith(start) ? file : []));
-    const loading = files
-      .slice(0, maxFiles)
-      .map((file) => remembered(this.#terms, file, () => this.#part("terms", file)));
-    return (await Promise.all(loading)).flatMap((entries) => entries.filter(([term]) => term.startsWith(start)));
+  /** In the order of the terms. */
+  async beginningWith(start: string, maxFiles?: number): Promise<TermEntry[]> {
+    const found = await Promise.all(this.#segments.map((segment) => segment.beginningWith(start, maxFiles)));
+    const joined = new Map<string, TermEntry>();
+    for (const [at, entries] of found.entries()) {
+      for (const [term, [first = 0, ...gaps], weights] of entries) {
+        const [, newerGaps = [], newerWeights = []] = joined.get(term) ?? [];
+        const gap = (this.#starts[at] ?? 0) + first - newerGaps.reduce((sum, each) => sum + each, 0);
+        joined.set(term, [term, newerGaps.concat(gap, gaps), newerWeights.concat(weights)]);
+      }
+    }
+    return [...joined.values()].sort(([a], [b]) => (a < b ? -1 : 1));
   }
 
   async exactly(term: string): Promise<TermEntry[]> {
@@ -51,16 +49,12 @@ export class IndexParts {
   }
 
   async text(node: number): Promise<NodeText | undefined> {
-    const file = this.head.texts.findLastIndex((first) => first <= node);
-    const texts = await remembered(this.#texts, file, () => this.#part("texts", file));
-    return texts[node - (this.head.texts[file] ?? 0)];
+    const at = this.#starts.findLastIndex((start) => start <= node);
+    return this.#segments[at]?.text(node - (this.#starts[at] ?? 0));
   }
 
   /** The words whose length is within `distance` of `length`. */
-  words(length: number, distance: number): Promise<SearchableMap<true>[]> {
-    const load = async (wanted: number): Promise<SearchableMap<true>> =>
-      SearchableMap.from((await this.#part<string[]>("words", wanted)).map((word) => [word, true]));
-    const lengths = this.head.words.filter((other) => Math.abs(other - length) <= distance);
-    return Promise.all(lengths.map((wanted) => remembered(this.#words, wanted, () => load(wanted))));
+  async words(length: number, distance: number): Promise<SearchableMap<true>[]> {
+    return (await Promise.all(this.#segments.map((segment) => segment.words(length, distance)))).flat();
   }
 }
