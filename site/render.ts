@@ -26,22 +26,25 @@ function redirectPage(target: string): Html {
 <meta http-equiv="refresh" content="0; url=${target}"><p>This page has <a href="${target}">moved</a>.</p></html>`;
 }
 
-async function writePage({ path, props = {}, alsoAt = [] }: Page, key?: string): Promise<void> {
-  const response = await app.render(new Request(`http://localhost${href(path)}`), { locals: props });
+async function writePage({ path, props, alsoAt = [], source }: Page): Promise<void> {
+  const files = [path, ...alsoAt].map(fileOf);
+  const key = source && stableId(settings, source);
+  if (key && files.every((file) => site.keep(file, key) !== undefined)) return;
+  const response = await app.render(new Request(`http://localhost${href(path)}`), { locals: props?.() ?? {} });
   if (!response.ok && path !== "404/") throw new Error(`The page /${path} failed.`);
   const content = new Uint8Array(await response.arrayBuffer());
-  for (const address of [path, ...alsoAt]) site.write(fileOf(address), content, key);
+  for (const file of files) {
+    if (key) site.write(file, content, key);
+    else site.update(file, content);
+  }
 }
 
 for (const page of pages()) await writePage(page);
 for (const [path, target] of formerPages()) {
-  if (!site.files.has(fileOf(path))) site.write(fileOf(path), redirectPage(target).markup);
+  if (!site.files.has(fileOf(path))) site.update(fileOf(path), redirectPage(target).markup);
 }
-for (const [file, content] of dataFiles()) site.write(file, content);
+for (const [file, content] of dataFiles()) site.update(file, content);
 // The stamps are there when the input ends.
 await text(process.stdin);
-for (const { path, source, props } of nodePages(deserialize(readFileSync(stampsFile)))) {
-  const key = stableId(settings, source);
-  if (site.keep(fileOf(path), key) === undefined) await writePage({ path, props: props() }, key);
-}
+for (const page of nodePages(deserialize(readFileSync(stampsFile)))) await writePage(page);
 process.send?.(site.files);

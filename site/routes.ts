@@ -1,12 +1,14 @@
 import type { NodeStamps } from "../pipeline/publish/database/stamps.ts";
 import { allCards, cardSlug, lessonList } from "./data/cards.ts";
 import { costData } from "./data/cost.ts";
+import { once } from "./data/db.ts";
+import { failurePage } from "./data/failure-page.ts";
 import { feed } from "./data/feed.ts";
 import { graphFiles } from "./data/graph.ts";
 import { nodePage } from "./data/node.ts";
 import { nodeContext } from "./data/node-context.ts";
 import { allNodes } from "./data/nodes.ts";
-import { allPatterns, failureList, occurrenceList, type Pattern } from "./data/patterns.ts";
+import { allPatterns, failureList } from "./data/patterns.ts";
 import { projectPages } from "./data/project.ts";
 import { formerProjects, projectSlug } from "./data/projects.ts";
 import { allReports } from "./data/reports.ts";
@@ -18,17 +20,11 @@ export interface Page {
   /** Below the site's base. */
   path: string;
   /** The page reads them as `Astro.locals`. */
-  props?: object;
+  props?: () => object;
   /** Addresses that reports, pull requests and bookmarks still hold. */
   alsoAt?: string[] | undefined;
-}
-
-/** A page that a later build keeps for as long as its source stays the same. */
-export interface KeptPage {
-  path: string;
-  /** Stands for all that the page shows, and takes far less time to find. */
-  source: string;
-  props(): object;
+  /** Stands for all that the page shows, so it is rendered again only when this changes. */
+  source?: string;
 }
 
 const FORMER_PATHS: Readonly<Record<string, string[]>> = { "failures/": ["patterns/"], "lessons/": ["cards/"] };
@@ -40,29 +36,29 @@ function* fixedPages(): Generator<Page> {
   }
 }
 
-function patternsWithPages(): Pattern[] {
-  return [...allPatterns().values()].filter(({ hasPage }) => hasPage);
-}
+const failurePages = once(() => [...allPatterns().values()].filter(({ hasPage }) => hasPage).map(failurePage));
 
 /** Every page of the site but those of nodes. */
 export function* pages(): Generator<Page> {
   yield* fixedPages();
-  for (const pattern of patternsWithPages())
-    yield { path: `failures/${pattern.id}/`, props: { pattern }, alsoAt: [`patterns/${pattern.id}/`] };
+  for (const page of failurePages()) {
+    const { id } = page.pattern;
+    yield { path: `failures/${id}/`, props: () => page, alsoAt: [`patterns/${id}/`], source: JSON.stringify(page) };
+  }
   for (const card of allCards().values()) {
     if (card.hasPage)
-      yield { path: `lessons/${cardSlug(card)}/`, props: { card }, alsoAt: [`cards/${cardSlug(card)}/`] };
+      yield { path: `lessons/${cardSlug(card)}/`, props: () => ({ card }), alsoAt: [`cards/${cardSlug(card)}/`] };
   }
   const formerFolders = Map.groupBy(formerProjects(), ({ project }) => project);
   const projectPath = (name: string): string => `projects/${projectSlug(name)}/`;
   for (const props of projectPages()) {
     const alsoAt = formerFolders.get(props.project)?.map(({ folder }) => projectPath(folder));
-    yield { path: projectPath(props.project), props, alsoAt };
+    yield { path: projectPath(props.project), props: () => props, alsoAt };
   }
-  for (const report of allReports()) yield { path: `reports/${report.date}/`, props: { report } };
+  for (const report of allReports()) yield { path: `reports/${report.date}/`, props: () => ({ report }) };
 }
 
-export function* nodePages(stamps: NodeStamps): Generator<KeptPage> {
+export function* nodePages(stamps: NodeStamps): Generator<Page> {
   for (const node of allNodes()) {
     const context = nodeContext(node);
     const source = JSON.stringify([stamps.get(node.id), context]);
@@ -75,7 +71,7 @@ export function* dataFiles(): Generator<[file: string, content: string]> {
   const json = (name: string, value: unknown): [string, string] => [`data/${name}.json`, JSON.stringify(value)];
   const lists = { sessions: sessionList, failures: failureList, lessons: lessonList, cost: costData };
   for (const [name, list] of Object.entries(lists)) yield json(`lists/${name}`, list());
-  for (const pattern of patternsWithPages()) yield json(`lists/failure-${pattern.id}`, occurrenceList(pattern));
+  for (const { pattern, list } of failurePages()) yield json(`lists/failure-${pattern.id}`, list);
   for (const [file, sessions] of Map.groupBy(allSessions(), ({ id }) => headFile(id))) {
     yield json(`sessions/${file}`, sessions.map(sessionHead));
   }

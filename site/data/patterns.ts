@@ -1,9 +1,9 @@
 import type { FailureHead, FailureList, Happening } from "../view/failures.ts";
+import type { Facet } from "../view/filter.ts";
 import { oneLine, spaced } from "../view/format.ts";
 import { href } from "../view/links.ts";
-import type { OccurrenceList } from "../view/occurrences.ts";
 import { cardsOfPattern } from "./cards.ts";
-import { day, moment } from "./dates.ts";
+import { day } from "./dates.ts";
 import { db, once } from "./db.ts";
 import { projectFacet } from "./projects.ts";
 import { eventHref } from "./quotes.ts";
@@ -11,8 +11,6 @@ import { tokenPrice, valuesOf, wholeSpan, workOf } from "./work.ts";
 
 /** So many of the most frequent failures get a page, and so many of the costliest. The others link to a session. */
 const PAGES = 300;
-/** Older occurrences of a failure are listed without their command and message. */
-const QUOTED = 100;
 
 export interface Occurrence {
   pattern_id: string;
@@ -78,7 +76,7 @@ export const allPatterns: () => Map<string, Pattern> = once(() => {
   );
 });
 
-function occurrenceHref({ node_id, seq }: Occurrence): string {
+export function occurrenceHref({ node_id, seq }: Occurrence): string {
   return eventHref(node_id, seq) ?? workOf(node_id).href;
 }
 
@@ -86,7 +84,7 @@ export function patternHref({ id, hasPage, occurrences: [newest] }: Pattern): st
   return hasPage || !newest ? href(`failures/${id}/`) : occurrenceHref(newest);
 }
 
-const FACETS = [
+export const FACETS: Facet[] = [
   projectFacet(),
   { name: "person", label: "Person" },
   { name: "model", label: "Model" },
@@ -94,7 +92,7 @@ const FACETS = [
   { name: "agent", label: "Agent" },
 ];
 
-function happening({ node_id, day, model, tool, cost, unpriced, seconds }: Occurrence): Happening {
+export function happening({ node_id, day, model, tool, cost, unpriced, seconds }: Occurrence): Happening {
   const { session, project, person, agent } = workOf(node_id);
   return { day, values: valuesOf(project, person, model, tool, agent), session, cost, unpriced, seconds };
 }
@@ -129,34 +127,3 @@ export const failureList: () => FailureList = once(() => ({
   span: wholeSpan(),
   tokenPrice: tokenPrice(),
 }));
-
-interface Stored {
-  context: string | null;
-  message: string | null;
-  resolved_seq: number | null;
-}
-
-function stepsOf({ signal_id, fix }: Occurrence, error: Stored | undefined): [string, string][] {
-  const steps = error
-    ? { Tried: error.context, Got: error.message, Then: fix }
-    : { Seen: db.column<string | null>("SELECT detail FROM signals WHERE id = ?", signal_id)[0] };
-  return Object.entries(steps).flatMap(([label, text]): [string, string][] =>
-    text ? [[label, oneLine(text, 260)]] : [],
-  );
-}
-
-export function occurrenceList({ occurrences }: Pattern): OccurrenceList {
-  const sql = "SELECT context, message, resolved_seq FROM tool_errors WHERE id = ?";
-  const items = occurrences.map((occurrence, at) => {
-    const error = db.get<Stored>(sql, occurrence.error_id);
-    return {
-      ...happening(occurrence),
-      title: workOf(occurrence.node_id).title,
-      href: occurrenceHref(occurrence),
-      when: moment(occurrence.timestamp),
-      resolved: error && error.resolved_seq !== null,
-      steps: at < QUOTED ? stepsOf(occurrence, error) : [],
-    };
-  });
-  return { noun: "occurrence", facets: FACETS, items, span: wholeSpan() };
-}
