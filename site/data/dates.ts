@@ -2,10 +2,18 @@ import { dayOf } from "../../pipeline/core/time.ts";
 import { clock, longDay } from "../view/format.ts";
 import { publishing } from "./db.ts";
 
+/** Most times are asked for by several lists. */
+const days = new Map<string, string>();
+
 /** YYYY-MM-DD in the config's time zone. A day stays as it is, and anything but a time gives "". */
 export function day(time: string | null): string {
-  if (time === null || Number.isNaN(Date.parse(time))) return "";
-  return time.length === 10 ? time : dayOf(time, publishing.timezone);
+  if (time === null) return "";
+  let found = days.get(time);
+  if (found === undefined) {
+    found = Number.isNaN(Date.parse(time)) ? "" : time.length === 10 ? time : dayOf(time, publishing.timezone);
+    days.set(time, found);
+  }
+  return found;
 }
 
 /** "2 Mar 2026". */

@@ -1,6 +1,6 @@
 import { oneLine } from "../view/format.ts";
 import type { Quote } from "../view/rows.ts";
-import { db } from "./db.ts";
+import { db, once } from "./db.ts";
 import { type Evidence, quoteOf } from "./quotes.ts";
 
 export interface Lesson {
@@ -31,9 +31,13 @@ export function findLessons(condition: string, limit: number, ...values: string[
   return db.all<Lesson>(sql, ...values, limit);
 }
 
+const quotes = once(() => {
+  const sql = "SELECT lesson_id, quote, seq, line FROM lesson_evidence ORDER BY position";
+  return Map.groupBy(db.all<Evidence & { lesson_id: string }>(sql), ({ lesson_id }) => lesson_id);
+});
+
 export function evidenceOf({ id, node_id }: Lesson, limit: number): Quote[] {
-  const sql = "SELECT quote, seq, line FROM lesson_evidence WHERE lesson_id = ? ORDER BY position LIMIT ?";
-  return db.all<Evidence>(sql, id, limit).flatMap((evidence) => quoteOf(node_id, evidence, 220) ?? []);
+  return (quotes().get(id) ?? []).slice(0, limit).flatMap((evidence) => quoteOf(node_id, evidence, 220) ?? []);
 }
 
 export function lessonTitle({ summary }: Lesson): string {

@@ -14,23 +14,28 @@ import type { SessionRow } from "./sessions.ts";
 const nodesOf = once(() => Map.groupBy(allNodes().toReversed(), ({ session }) => session));
 const modelsOf = once(() => valuesByKey("SELECT node_id AS key, model AS value FROM model_usage"));
 
-const RESULTS = `SELECT seq, 'commit' AS kind, 'Commit ' || hash AS label, subject AS text, NULL AS href
-    FROM session_commits WHERE node_id = ?1
-  UNION ALL SELECT seq, 'pull-request', 'Pull request #' || number, coalesce(title, repository), url
-    FROM session_pull_requests WHERE node_id = ?1`;
+function byNode<Row extends { node_id: string }>(sql: string): () => Map<string, Row[]> {
+  return once(() => Map.groupBy(db.all<Row>(sql), ({ node_id }) => node_id));
+}
+
+const resultsOf = byNode<Note & { node_id: string }>(
+  `SELECT node_id, seq, 'commit' AS kind, 'Commit ' || hash AS label, subject AS text, NULL AS href FROM session_commits
+  UNION ALL SELECT node_id, seq, 'pull-request', 'Pull request #' || number, coalesce(title, repository), url
+    FROM session_pull_requests`,
+);
 
 /** A failure is noted only where there is more to say than its own output: that it recurs, and how it is fixed. */
+const recurringOf = byNode<Record<"node_id" | "id" | "text", string> & Record<"seq" | "times", number>>(
+  `SELECT node_id, seq, p.id, occurrences AS times, coalesce(p.fix, pattern) AS text
+  FROM pattern_occurrences o JOIN failure_patterns p ON p.id = pattern_id
+  WHERE error_id IS NOT NULL AND occurrences > 1 ORDER BY o.rowid`,
+);
+
 function failureNotes(node: string): Note[] {
-  const sql = "SELECT seq, pattern_id AS id FROM pattern_occurrences WHERE node_id = ? AND error_id IS NOT NULL";
-  return db.all<{ seq: number; id: string }>(sql, node).flatMap(({ seq, id }): Note[] => {
-    const pattern = allPatterns().get(id);
-    const stored = db.get<{ times: number; text: string }>(
-      "SELECT occurrences AS times, coalesce(fix, pattern) AS text FROM failure_patterns WHERE id = ?",
-      id,
-    );
-    if (!pattern?.hasPage || !stored || stored.times < 2) return [];
-    const label = `Happened ${plural(stored.times, "time")}`;
-    return [{ seq, kind: "failure", label, text: oneLine(stored.text, 200), href: href(`failures/${id}/`) }];
+  return (recurringOf().get(node) ?? []).flatMap(({ seq, id, times, text }): Note[] => {
+    if (!allPatterns().get(id)?.hasPage) return [];
+    const label = `Happened ${plural(times, "time")}`;
+    return [{ seq, kind: "failure", label, text: oneLine(text, 200), href: href(`failures/${id}/`) }];
   });
 }
 
@@ -48,12 +53,7 @@ const FOLLOWED: Readonly<Record<string, string>> = {
 
 type Firing = Record<"node_id" | "card_id" | "action" | "followed", string> & { seq: number };
 
-const firingsOf = once(() =>
-  Map.groupBy(
-    db.all<Firing>("SELECT * FROM firings WHERE seq IS NOT NULL ORDER BY timestamp"),
-    ({ node_id }) => node_id,
-  ),
-);
+const firingsOf = byNode<Firing>("SELECT * FROM firings WHERE seq IS NOT NULL ORDER BY timestamp");
 
 function lessonNote({ seq, card_id, action, followed }: Firing): Note {
   // The lesson may have been deleted since.
@@ -62,10 +62,14 @@ function lessonNote({ seq, card_id, action, followed }: Firing): Note {
   return { seq, kind: "lesson", label: ACTED[action] ?? "A lesson applied", text, href: card && cardHref(card) };
 }
 
+const storedOf = byNode<{ node_id: string } & Record<"folder" | "thread" | "subagent" | "boundary", string | null>>(
+  `SELECT id AS node_id, folder, thread, subagent,
+    (SELECT type FROM edges WHERE target_node_id = n.id AND created_by = 'boundary') AS boundary FROM nodes n`,
+);
+
 function partOf({ id, title }: NodeFacts): Part {
-  const sql = `SELECT folder, thread, subagent,
-    (SELECT type FROM edges WHERE target_node_id = n.id AND created_by = 'boundary') AS boundary FROM nodes n WHERE id = ?`;
-  const stored = db.get<Record<"folder" | "thread" | "subagent" | "boundary", string | null>>(sql, id);
+  const [stored] = storedOf().get(id) ?? [];
+  const results = (resultsOf().get(id) ?? []).map(({ node_id: _, ...note }) => note);
   const logged = hasLog(id);
   return {
     id,
@@ -74,15 +78,12 @@ function partOf({ id, title }: NodeFacts): Part {
     subagent: stored?.subagent ? [stored.thread ?? id, stored.subagent] : undefined,
     boundary: stored?.boundary ?? null,
     hasLog: logged,
-    notes: logged
-      ? [...db.all<Note>(RESULTS, id), ...failureNotes(id), ...(firingsOf().get(id) ?? []).map(lessonNote)]
-      : [],
+    notes: logged ? [...results, ...failureNotes(id), ...(firingsOf().get(id) ?? []).map(lessonNote)] : [],
   };
 }
 
-function made(table: string, session: string): number {
-  const sql = `SELECT count(*) FROM ${table} WHERE node_id IN (SELECT id FROM nodes WHERE session_key = ?)`;
-  return db.column<number>(sql, session)[0] ?? 0;
+function made(kind: Note["kind"], nodes: readonly NodeFacts[]): number {
+  return nodes.flatMap(({ id }) => resultsOf().get(id) ?? []).filter((result) => result.kind === kind).length;
 }
 
 /** All of a session's page but its events. */
@@ -120,8 +121,8 @@ export function sessionHead(session: SessionRow): SessionHead {
     },
     {
       label: "Commits",
-      value: whole(made("session_commits", session.id)),
-      note: plural(made("session_pull_requests", session.id), "pull request"),
+      value: whole(made("commit", nodes)),
+      note: plural(made("pull-request", nodes), "pull request"),
     },
   ];
   return { id: session.id, title: session.title, facts, stats, parts };

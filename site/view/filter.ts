@@ -41,7 +41,7 @@ export interface Listing<Each extends Fact = Item> {
 
 export interface Selection<Each extends Fact = Item> {
   items: Each[];
-  /** For each facet: how many rows each value would give, with the other filters as they are. */
+  /** For each facet: how many rows each value would give, with the other filters as they are. Empty if it has no menu. */
   counts: Map<string, number>[];
 }
 
@@ -56,7 +56,9 @@ export function select<Each extends Fact>({ facets, items }: Listing<Each>, quer
   );
   const [from, to] = [query.get("from") || "", query.get("to") || "9999"];
   const passed: Each[] = [];
-  const rows = facets.map(() => new Map<string, Set<unknown>>());
+  const rows = facets.map(({ hidden }, at) =>
+    hidden && wanted[at] === null ? undefined : new Map<string, Set<unknown>>(),
+  );
   for (const item of items) {
     if (!(item.days ?? [item.day]).some((day) => day >= from && day <= to)) continue;
     const missed = wanted.flatMap((value, facet) =>
@@ -64,11 +66,11 @@ export function select<Each extends Fact>({ facets, items }: Listing<Each>, quer
     );
     if (missed.length === 0) passed.push(item);
     rows.forEach((byValue, facet) => {
-      if (missed.some((other) => other !== facet)) return;
+      if (!byValue || missed.some((other) => other !== facet)) return;
       for (const value of item.values[facet] ?? [])
         byValue.set(value, (byValue.get(value) ?? new Set()).add(item.group ?? item));
     });
   }
-  const counts = rows.map((byValue) => new Map([...byValue].map(([value, { size }]) => [value, size])));
+  const counts = rows.map((byValue) => new Map([...(byValue ?? [])].map(([value, { size }]) => [value, size])));
   return { items: passed, counts };
 }
