@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { parseHTML } from "linkedom";
+import { contentHash } from "../../pipeline/core/ids.ts";
 import { headFile } from "../../site/view/session/types.ts";
 import { fileAt } from "../support/browser.ts";
 
@@ -52,4 +53,9 @@ export function brokenLinks(site: { out: string; base: string }): string[] {
     return !hash || leftOut || events.some(({ seq }) => `#e${seq}` === hash);
   };
   return [...targets].filter(([url]) => !leadsSomewhere(new URL(url))).map(([url, file]) => `${file}: ${url}`);
+}
+
+/** Each file of a site, with the hash of its content. */
+export function hashesIn(out: string): [file: string, hash: string][] {
+  return filesIn(out).map((file) => [file, contentHash(readFileSync(join(out, file)))]);
 }

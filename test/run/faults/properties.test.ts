@@ -1,14 +1,13 @@
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { contentHash } from "../../../pipeline/core/ids.ts";
-import { buildSite } from "../../../pipeline/run/build.ts";
+import { type BuildOptions, buildSite } from "../../../pipeline/run/build.ts";
 import { forget } from "../../../pipeline/run/forget/forget.ts";
 import { remember } from "../../../pipeline/run/remember.ts";
 import { report } from "../../../pipeline/run/report.ts";
 import { review } from "../../../pipeline/run/review.ts";
-import { filesIn } from "../../site/output.ts";
+import { hashesIn } from "../../site/output.ts";
 import { TestBrain } from "../../support/brain.ts";
 import { history } from "../../support/history.ts";
 import { put } from "../../support/scratch.ts";
@@ -129,20 +128,28 @@ async function expectAsRebuilt(machine: TestBrain) {
 
 test("a site that was built step by step equals one that was built at once", async () => {
   const all = sessions();
-  const contents = (out: string) => filesIn(out).map((file) => [file, contentHash(readFileSync(join(out, file)))]);
-  const step = fc.tuple(change, fc.constantFrom("everything", "everything", "everything", "metrics"));
+  const edition = fc.oneof(
+    { weight: 4, arbitrary: fc.constant<BuildOptions>({}) },
+    fc.constantFrom<BuildOptions>(
+      { publish: "metrics" },
+      { publish: "summaries" },
+      { maxBytes: 1 },
+      { base: "/team/" },
+    ),
+  );
+  const step = fc.tuple(change, edition);
   await fc.assert(
     fc.asyncProperty(fc.array(step, { minLength: 3, maxLength: 4 }), async (steps) => {
       const machine = new TestBrain();
       await machine.ingest(...all.slice(2));
-      const build = (name: string, publish: "everything" | "metrics") =>
-        buildSite(machine.brain, { out: join(machine.root, name), publish }, machine.context);
-      await build("stepwise", "everything");
-      for (const [at, [next, publish]] of steps.entries()) {
+      const build = (name: string, options: BuildOptions) =>
+        buildSite(machine.brain, { out: join(machine.root, name), ...options }, machine.context);
+      await build("stepwise", {});
+      for (const [at, [next, options]] of steps.entries()) {
         await apply(machine, all, next);
         machine.now = new Date(machine.now.getTime() + 3_600_000);
-        const [stepwise, whole] = [await build("stepwise", publish), await build(`whole-${at}`, publish)];
-        expect(contents(stepwise.out)).toEqual(contents(whole.out));
+        const [stepwise, whole] = [await build("stepwise", options), await build(`whole-${at}`, options)];
+        expect(hashesIn(stepwise.out)).toEqual(hashesIn(whole.out));
       }
     }),
     { ...RUNS, numRuns: Math.ceil(RUNS.numRuns / 2) },
