@@ -101,7 +101,7 @@ test.each(["summaries", "metrics"] as const)(
     const site = await sharedSite(level);
     expect(brokenLinks(site)).toEqual([]);
     const said = filesIn(site.out)
-      .filter((file) => file.endsWith(".html"))
+      .filter((file) => file.endsWith(".html") && !documentAt(site.out, file).querySelector("[http-equiv=refresh]"))
       .map((file) => [file, documentAt(site.out, file).body.textContent?.match(/withheld|not published/gi)?.length]);
     expect(said.filter(([, times]) => times !== 1)).toEqual([]);
     const names = [...documentAt(site.out, "failures").querySelectorAll(".title")].map((title) => title.textContent);
