@@ -1,4 +1,4 @@
-import type { NodeStamps } from "../pipeline/publish/database/stamps.ts";
+import type { NodeStamps } from "../pipeline/publish/formats/files.ts";
 import { allCards, cardSlug, lessonList } from "./data/cards.ts";
 import { costData } from "./data/cost.ts";
 import { once } from "./data/db.ts";

@@ -1,7 +1,6 @@
 import { stableId } from "../core/ids.ts";
 import type { Db } from "../db/connection.ts";
-import type { NodeStamps } from "./database/stamps.ts";
-import type { SiteFiles } from "./formats/files.ts";
+import type { NodeStamps, SiteFiles } from "./formats/files.ts";
 import { type Log, logFile } from "./formats/logs.ts";
 
 interface Logged {

@@ -3,14 +3,10 @@ import { join } from "node:path";
 import { serialize } from "node:v8";
 import { listFiles, writeWhole } from "../core/files.ts";
 import { runSiteProcess } from "./compile.ts";
-import type { NodeStamps } from "./database/stamps.ts";
-import type { SiteFile, SiteFiles } from "./formats/files.ts";
+import type { NodeStamps, SiteFile, SiteFiles } from "./formats/files.ts";
 
 /** The base path that astro.config.mjs compiles the site with, so that one compilation serves any. */
 const COMPILED_BASE = /\/PI_BRAIN_BASE\/?/g;
-
-/** Rendering makes much short-lived garbage. */
-const YOUNG_HEAP = "--min-semi-space-size=32";
 
 /** Each file in a part of the compiled site. The base goes into the code, before any session's text can. */
 function* withBase(compiled: string, part: "client" | "server", base: string): Generator<[string, Buffer | string]> {
@@ -46,7 +42,7 @@ export async function writePages(job: PagesJob, site: SiteFiles): Promise<void> 
   const [place, stamped] = [join(work, "place"), join(work, "stamps")];
   writeWhole(place, serialize(site.place));
   const env = { PI_BRAIN_SITE_DATABASE: database };
-  const args = [YOUNG_HEAP, join(work, "server", "entry.mjs"), place, stamped];
+  const args = [join(work, "server", "entry.mjs"), place, stamped];
   const [written] = await runSiteProcess(args, { cwd: work, env, ipc: true }, async (endInput) => {
     const stamps = job.stamps();
     writeWhole(stamped, serialize(stamps));

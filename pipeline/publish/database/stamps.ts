@@ -1,10 +1,8 @@
 import { contentHash } from "../../core/ids.ts";
 import type { Db } from "../../db/connection.ts";
+import type { NodeStamps } from "../formats/files.ts";
 import { columnsOf } from "./index.ts";
 import { NODE_TABLES } from "./node-tables.ts";
-
-/** For each node's id, a hash of all its own rows in a published database. */
-export type NodeStamps = ReadonlyMap<string, string>;
 
 /** What these hold of a node also depends on other nodes. Whatever shows them needs more than the stamp as its key. */
 const SHARED = ["sessions", "edges", "pattern_occurrences"];
@@ -30,10 +28,8 @@ function rowsByNode(db: Db, table: string): string {
 export function nodeStamps(db: Db): NodeStamps {
   const hashes = new Map(db.column<string>("SELECT id FROM nodes").map((id) => [id, ""]));
   for (const table of Object.keys(NODE_TABLES).filter((table) => !SHARED.includes(table))) {
-    const statement = db.prepare(rowsByNode(db, table));
-    statement.setReturnArrays(true);
-    for (const [id, rows] of statement.iterate() as Iterable<unknown> as Iterable<[string, Uint8Array]>) {
-      hashes.set(id, `${hashes.get(id)} ${table} ${contentHash(rows)}`);
+    for (const { id, rows } of db.prepare(rowsByNode(db, table)).iterate()) {
+      hashes.set(String(id), `${hashes.get(String(id))} ${table} ${contentHash(rows as Uint8Array)}`);
     }
   }
   return new Map([...hashes].map(([id, all]) => [id, contentHash(all)]));

@@ -2,6 +2,9 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { contentHash } from "../../core/ids.ts";
 
+/** For each node's id, a hash of all its own rows in a published database. */
+export type NodeStamps = ReadonlyMap<string, string>;
+
 export interface SiteFile {
   bytes: number;
   /** A hash of all that its content depends on. */
