@@ -15,6 +15,9 @@ import { type ProjectBrain, type ProjectInputs, projectBrain } from "./state.ts"
 /** The state comes from a project's latest nodes, so its cost is bounded and commands of long ago drop out. */
 const RECENT_NODES = 40;
 
+const DROP_OLD_WORK = `DELETE FROM node_work
+  WHERE (SELECT project FROM nodes WHERE id = node_id) = ? AND node_id NOT IN (SELECT value FROM json_each(?))`;
+
 function storeSettings({ db, brain: { config } }: Derivation): void {
   const { max_chars, notes } = config.context;
   const settings: ContextSettings = { max_chars, notes, sync: config.hooks.sync };
@@ -55,8 +58,10 @@ function workByCheckout(db: Db, inputs: ProjectInputs, whole: ProjectBrain): Not
   });
 }
 
-function storeBrain(db: Db, project: string, nodes: NodeHead[], records: ProjectRecords, inputs: string): void {
+function storeBrain(db: Db, project: string, records: ProjectRecords, inputs: string): void {
+  const nodes = nodeHeads(db, "project", [project]);
   const recent = nodes.slice(-RECENT_NODES);
+  db.run(DROP_OLD_WORK, project, idList(recent));
   const work = new Map(recent.map((node) => [node.id, cachedWork(db, node)]));
   const brain = projectBrain(db, { project, nodes, work, records });
   db.run("DELETE FROM project_brains WHERE project = ?", project);
@@ -74,22 +79,19 @@ function storeBrain(db: Db, project: string, nodes: NodeHead[], records: Project
 
 /** Each project's brain.json and brain.md, and each session's episode. */
 export function deriveProjectBrains(derivation: Derivation): void {
-  const { db, brain, touched, problems } = derivation;
+  const { db, brain, problems } = derivation;
   storeSettings(derivation);
-  const heads = nodeHeads(db);
-  const nodesOf = Map.groupBy(heads, ({ project }) => project);
   const recordsOf = readProjectRecords(brain.dir, (place) => derivation.projects.at(place), problems);
-  updateEpisodes(db, heads, touched, recordsOf);
+  updateEpisodes(db, recordsOf);
 
-  const projects = [...new Set([...nodesOf.keys(), ...recordsOf.keys()])];
-  const recent = [...nodesOf.values()].flatMap((nodes) => nodes.slice(-RECENT_NODES));
+  const projects = [...new Set([...db.column<string>("SELECT DISTINCT project FROM nodes"), ...recordsOf.keys()])];
+  const changed = new Set(db.column<string>("SELECT name FROM changed_projects"));
   db.run("DELETE FROM project_brains WHERE project NOT IN (SELECT value FROM json_each(?))", JSON.stringify(projects));
-  db.run("DELETE FROM node_work WHERE node_id NOT IN (SELECT value FROM json_each(?))", idList(recent));
   for (const project of projects) {
-    const [nodes, records] = [nodesOf.get(project) ?? [], recordsOf.get(project) ?? noRecords()];
-    const inputs = contentHash(idList(nodes) + JSON.stringify(records));
+    const records = recordsOf.get(project) ?? noRecords();
+    const inputs = contentHash(JSON.stringify(records));
     const [stored] = db.column<string>("SELECT inputs FROM project_brains WHERE project = ?", project);
-    if (stored !== inputs || nodes.some(({ id }) => touched.has(id))) storeBrain(db, project, nodes, records, inputs);
+    if (stored !== inputs || changed.has(project)) storeBrain(db, project, records, inputs);
     // Cards can change without any node of the project changing.
     const { markdown } = projectContext(db, project);
     const worked = derivation.projects.placeOf(project);

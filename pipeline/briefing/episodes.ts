@@ -5,7 +5,7 @@ import type { Db } from "../db/connection.ts";
 import { decisionsIn } from "./decisions.ts";
 import { episodeName, projectFolder } from "./names.ts";
 import type { MissingTranscript, ProjectRecords } from "./records.ts";
-import { filesOf, idList, type NodeHead, type SessionNodes, sessionsOf } from "./sessions.ts";
+import { filesOf, idList, nodeHeads, type SessionNodes, sessionsOf } from "./sessions.ts";
 
 const SUMMARY_CHARS = 600;
 const FILES = 30;
@@ -28,10 +28,11 @@ interface Stored {
   rowid: number;
   agent: string;
   session_id: string;
-  project: string;
   note: string | null;
-  node_ids: string;
 }
+
+const STORED =
+  "SELECT rowid, agent, session_id, note FROM episodes WHERE session_id IN (SELECT value FROM json_each(?))";
 
 function describe(db: Db, { id, agent, nodes, main, endedAt }: SessionNodes, note: string | undefined): Episode {
   const rows = db.all<{ id: string; title: string; summary: string; outcome: string }>(
@@ -82,23 +83,24 @@ function insert(db: Db, project: string, episode: Episode): void {
 }
 
 /** Keeps one row for each session, and describes again only the sessions that changed. */
-export function updateEpisodes(
-  db: Db,
-  heads: readonly NodeHead[],
-  touched: ReadonlySet<string>,
-  records: ReadonlyMap<string, ProjectRecords>,
-): void {
-  const rows = db.all<Stored>("SELECT rowid, agent, session_id, project, note, node_ids FROM episodes");
-  const outdated = new Map(rows.map((row) => [`${row.agent} ${row.session_id}`, row]));
+export function updateEpisodes(db: Db, records: ReadonlyMap<string, ProjectRecords>): void {
   const refinements = [...records.values()].flatMap((ofProject) => ofProject.refinements);
   const failed = new Map(refinements.map(({ session, failure }) => [session, failure && "the model call failed"]));
+  const changed = new Set(db.column<string>("SELECT name FROM changed_sessions"));
+  const keys = [
+    ...changed,
+    ...db.column<string>("SELECT session_id FROM episodes WHERE note IS NOT NULL"),
+    ...[...failed].flatMap(([session = "", note]) => (note ? session : [])),
+    ...[...records.values()].flatMap(({ missing }) => missing.map(({ session }) => session)),
+  ];
+  const heads = nodeHeads(db, "session_key", keys);
+  const rows = db.all<Stored>(STORED, JSON.stringify(keys));
+  const outdated = new Map(rows.map((row) => [`${row.agent} ${row.session_id}`, row]));
   const seen = new Set<string>();
   for (const session of sessionsOf(heads.filter(({ session_id }) => session_id !== null))) {
     const key = `${session.agent} ${session.id}`;
     const [stored, project, note] = [outdated.get(key), session.main[0]?.project ?? "", failed.get(session.id)];
-    const same =
-      stored?.project === project && stored.node_ids === idList(session.nodes) && stored.note === (note ?? null);
-    if (same && !session.nodes.some(({ id }) => touched.has(id))) outdated.delete(key);
+    if (stored?.note === (note ?? null) && !changed.has(session.id)) outdated.delete(key);
     else insert(db, project, describe(db, session, note));
     seen.add(key);
   }

@@ -29,10 +29,11 @@ export function latest(times: readonly (string | undefined)[]): string {
   return times.reduce<string>((last, time = "") => (compareText(time, last) > 0 ? time : last), "");
 }
 
-/** Every node, oldest first. */
-export function nodeHeads(db: Db): NodeHead[] {
-  return db.all(`SELECT id, project, agent, session_id, session_key, subagent, computer, folder, timestamp, ended_at
-    FROM nodes ORDER BY timestamp, id`);
+/** The nodes of these projects or sessions, oldest first. */
+export function nodeHeads(db: Db, column: "project" | "session_key", values: readonly string[]): NodeHead[] {
+  const sql = `SELECT id, project, agent, session_id, session_key, subagent, computer, folder, timestamp, ended_at
+    FROM nodes WHERE ${column} IN (SELECT value FROM json_each(?)) ORDER BY timestamp, id`;
+  return db.all(sql, JSON.stringify(values));
 }
 
 /** In the order in which they ended. */

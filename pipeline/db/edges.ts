@@ -56,10 +56,10 @@ interface Copy {
 }
 
 /** One edge into each node, from the node that its work goes on from. */
-export function deriveBoundaryEdges({ db, live }: Derivation): void {
+export function deriveBoundaryEdges({ db, catalog }: Derivation): void {
   const rows = db.all<{ id: string; timestamp: string }>("SELECT id, timestamp FROM nodes");
   const startOf = new Map(rows.map(({ id, timestamp }) => [id, timestamp]));
-  const shown = live.filter(({ id }) => startOf.has(id));
+  const shown = catalog.live().filter(({ id }) => startOf.has(id));
   const byId = new Map(shown.map((entry) => [entry.id, entry]));
   const inOrder = shown.toSorted((a, b) => compareText(a.startedAt, b.startedAt) || compareText(a.id, b.id));
   const threads = Map.groupBy(inOrder, ({ agent, thread }) => `${agent} ${thread}`);

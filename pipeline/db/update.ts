@@ -5,12 +5,12 @@ import { listFiles, stampOf } from "../core/files.ts";
 import { contentHash } from "../core/ids.ts";
 import { packageVersion } from "../core/package.ts";
 import type { Brain } from "../store/brain.ts";
-import { readCache, readSkipped, scratchFolder, writeCache } from "../store/cache.ts";
+import { readCache, scratchFolder, writeCache } from "../store/cache.ts";
 import type { Catalog } from "../store/catalog.ts";
+import { readSkipped } from "../store/source-states.ts";
 import { Db, databaseFile, loadMigrations, migrate, readDatabase, readState, schemaVersion } from "./connection.ts";
-import { STAGES, type Stage, stageOf } from "./derivation.ts";
+import { dueStages, type Stage, stageOf } from "./derivation.ts";
 import type { Filling } from "./fill.ts";
-import { wantedNodes } from "./load/index.ts";
 
 export interface UpdateOptions {
   /** Start from an empty database, whatever the present one holds. */
@@ -23,6 +23,8 @@ export interface UpdateResult {
   /** False when the database was up to date already. */
   changed: boolean;
   nodes: number;
+  /** Those that gained or lost a node. */
+  projects: string[];
   /** The brain's invalid files. The rest is loaded. */
   problems: Problem[];
 }
@@ -66,7 +68,7 @@ function storedState(dir: string): Map<string, string> {
   }
 }
 
-async function fillFile(file: string, filling: Filling, fresh: boolean): Promise<void> {
+async function fillFile(file: string, filling: Filling, fresh: boolean): Promise<string[]> {
   const { fill } = await import("./fill.ts");
   const db = new Db(file);
   try {
@@ -77,21 +79,23 @@ async function fillFile(file: string, filling: Filling, fresh: boolean): Promise
       // Foreign keys are there to remove a reloaded node's rows, and a fresh file has none.
       db.exec("PRAGMA foreign_keys = OFF");
     }
-    await fill(db, filling);
+    const projects = await fill(db, filling);
     db.exec(fresh ? "PRAGMA journal_mode = WAL" : "PRAGMA wal_checkpoint(TRUNCATE)");
+    return projects;
   } finally {
     db.close();
   }
 }
 
-async function rebuild(filling: Filling): Promise<void> {
+async function rebuild(filling: Filling): Promise<string[]> {
   const { dir } = filling.brain;
   const temporary = join(scratchFolder(dir), "brain.db");
   try {
-    await fillFile(temporary, filling, true);
+    const projects = await fillFile(temporary, filling, true);
     // SQLite would apply the old file's write-ahead log to the new one.
     for (const ending of ["-wal", "-shm"]) rmSync(databaseFile(dir) + ending, { force: true });
     renameSync(temporary, databaseFile(dir));
+    return projects;
   } finally {
     rmSync(temporary, { force: true });
   }
@@ -100,28 +104,36 @@ async function rebuild(filling: Filling): Promise<void> {
 /** Makes brain.db agree with the brain's files, doing as little as it can. The caller holds the brain's lock. */
 export async function updateDatabase(brain: Brain, catalog: Catalog, options: UpdateOptions): Promise<UpdateResult> {
   const { dir, config } = brain;
-  const wanted = wantedNodes(catalog);
   const skipped = readSkipped(dir);
   const others = Object.entries(OTHER_INPUTS).flatMap(([folder, ending]) => listFiles(dir, folder, ending));
   const hashOf = (...values: unknown[]): string => contentHash(JSON.stringify(values));
   const stampsOf = (stage: Stage): string[] =>
     others.filter((file) => stageOf(file) === stage).map((file) => file + stampOf(join(dir, file)));
-  const state = {
-    release: hashOf(packageVersion(), loadMigrations(), config.prices),
-    nodes: hashOf(config, contentHash(wanted.map(({ stamp }) => stamp).join()), stampsOf("nodes")),
-    lessons: hashOf(stampsOf("lessons")),
-    // Every update passes the last stage, and then lists these files.
-    reports: hashOf(stampsOf("reports"), catalog.problems, skipped),
-  };
-  const filling = { brain, catalog, wanted, skipped, state, steps: options.steps, onProgress: options.onProgress };
+  const release = hashOf(packageVersion(), loadMigrations(), config.prices);
+  const settings = hashOf(config, stampsOf("nodes"));
+  const ofLessons = stampsOf("lessons");
+  // A session adds firings, which no briefing shows.
+  const briefings = hashOf(ofLessons.filter((stamp) => !stamp.startsWith("records/firings/")));
 
   const stored = options.rebuild ? new Map() : storedState(dir);
-  const changed = stored.get("release") !== state.release || STAGES.some((stage) => stored.get(stage) !== state[stage]);
-  if (stored.get("release") !== state.release) await rebuild(filling);
+  // A partial catalog will do only where the nodes that it has added are all that is new.
+  const before = Object.entries({ release, settings, briefings, catalog: catalog.savedDigest });
+  if (before.some(([name, value]) => stored.get(name) !== value)) catalog.readAll();
+  const nodes = hashOf(settings, catalog.digest);
+  // Every update passes the last stage, and then lists these files.
+  const reports = hashOf(stampsOf("reports"), catalog.problems, skipped);
+  const stages = { nodes, links: nodes, lessons: hashOf(ofLessons), briefings, reports };
+  const state = { release, settings, catalog: catalog.digest, ...stages };
+  const filling = { brain, catalog, skipped, state, steps: options.steps, onProgress: options.onProgress };
+
+  const changed = stored.get("release") !== release || dueStages(stored, state, catalog).length > 0;
+  let projects: string[] = [];
+  if (stored.get("release") !== release) projects = await rebuild(filling);
   else if (changed) {
-    await fillFile(databaseFile(dir), filling, false).catch((error: unknown) => {
+    projects = await fillFile(databaseFile(dir), filling, false).catch((error: unknown) => {
       if (codeOf(error) !== "ERR_SQLITE_ERROR" || !/malformed|corrupt|not a database/.test(messageOf(error)))
         throw error;
+      catalog.readAll();
       return rebuild(filling);
     });
   }
@@ -129,6 +141,7 @@ export async function updateDatabase(brain: Brain, catalog: Catalog, options: Up
   catalog.save();
   return readDatabase(dir, (db) => ({
     changed,
+    projects,
     nodes: db.column<number>("SELECT count(*) FROM nodes")[0] ?? 0,
     problems: JSON.parse(db.column<string>("SELECT value FROM brain_state WHERE name = 'problems'")[0] ?? "[]"),
   }));

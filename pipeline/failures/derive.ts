@@ -73,5 +73,8 @@ export function derivePatterns({ db, touched }: Derivation): void {
     if (examples.length > 0) db.run(TOTALS, id, JSON.stringify(examples), cause, fix);
     else db.run("DELETE FROM failure_patterns WHERE id = ?", id);
   }
+}
+
+export function deriveModelStats({ db }: Derivation): void {
   db.exec(`DELETE FROM model_stats; ${MODEL_STATS}`);
 }

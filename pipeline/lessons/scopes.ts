@@ -1,4 +1,6 @@
+import type { Db } from "../db/connection.ts";
 import type { Projects } from "../projects/lookup.ts";
+import { readProjects } from "../projects/tables.ts";
 import type { Scope } from "./card.ts";
 
 /** Translates between a project as files name it, by what was seen, and as the database names it today. */
@@ -21,4 +23,12 @@ export function scopeNames(projects: Projects): ScopeNames {
     resolve: translating((name) => projects.resolve(name)),
     seen: translating((name) => projects.storedName(name)),
   };
+}
+
+/** Whether an accepted card's project has another name than when the cards were last derived. */
+export function hasMovedCards(db: Db): boolean {
+  const projects = readProjects(db);
+  const sql =
+    "SELECT DISTINCT subject, subject_seen AS seen FROM cards WHERE status = 'accepted' AND scope = 'project'";
+  return db.all<{ subject: string; seen: string }>(sql).some(({ subject, seen }) => projects.resolve(seen) !== subject);
 }

@@ -72,9 +72,8 @@ function bestEdges(db: Db, kind: LinkKind, node: LinkedNode, others: LinkedNode[
 }
 
 /** Links each node to a few earlier ones. It is judged again only if it or its neighbours have changed. */
-export function deriveLinks({ db, touched }: Derivation): void {
+export function deriveLinks({ db }: Derivation): void {
   const fresh = cacheFeatures(db);
-  if (fresh.size + touched.size === 0) return;
   const nodes = db.all<Row>(ROWS).map((row): LinkedNode => {
     const keys = new Int32Array(row.keys.buffer, row.keys.byteOffset, row.keys.length / 4);
     return { row, session: row.session, project: row.project, keys, isFresh: fresh.has(row.id) };

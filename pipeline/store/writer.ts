@@ -10,7 +10,7 @@ import type { RecordKind } from "../core/record.ts";
 import { finishAdvance } from "./advance.ts";
 import { type Brain, openBrain } from "./brain.ts";
 import { scratchFolder } from "./cache.ts";
-import { Catalog } from "./catalog.ts";
+import { Catalog, type CatalogOptions } from "./catalog.ts";
 import { commitStaged, stage } from "./commit.ts";
 import { lock } from "./lock.ts";
 import { nodeFile, nodeText } from "./nodes.ts";
@@ -128,6 +128,8 @@ export class Writer {
     const { catalog } = this;
     const previous_versions = catalog.versions(draft.id).map(({ id, version }) => `${id}-v${version}`);
     const node = { ...draft, version: catalog.nextVersion(draft.id), previous_versions };
+    // A file that was copied by hand may have this name and another node in it.
+    while (existsSync(join(this.brain.dir, nodeFile(node)))) node.version++;
     const file = nodeFile(node);
     this.write(file, nodeText(node));
     catalog.add(file, node, stampOf(join(this.brain.dir, file)));
@@ -199,12 +201,13 @@ export async function withWriter<Result>(
   brain: Brain,
   work: (writer: Writer) => Promise<Result>,
   onWait?: () => void,
+  options?: CatalogOptions,
 ): Promise<Result> {
   await assertNotCode(brain.dir);
   mkdirSync(brain.dir, { recursive: true });
   const release = await lock(brain.dir, onWait);
   try {
-    const catalog = new Catalog(brain.dir);
+    const catalog = new Catalog(brain.dir, options);
     const repository = (await findRepository(brain.dir)) ?? (await createRepository(brain));
     const advanced = await finishAdvance(repository);
     const writer =

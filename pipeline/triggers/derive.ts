@@ -34,20 +34,20 @@ export function storedReplays(db: Db, scoped: ScopedTrigger): Replays {
   return new Map(rows.map(({ session, opportunities, hits }) => [session, { opportunities, hits: JSON.parse(hits) }]));
 }
 
+/** Marks the sessions that changed, whose replay may be left to a later update. */
+export function expireReplays({ db }: Derivation): void {
+  db.exec("UPDATE replayed SET stamp = '' WHERE id IN changed_sessions");
+}
+
 /** Replays the new triggers over all sessions, and the others over the sessions that changed. */
-function updateReplays(
-  { db, touched }: Derivation,
-  triggers: ScopedTrigger[],
-  sessions: Map<string, StoredNode[]>,
-): void {
+function updateReplays(db: Db, triggers: ScopedTrigger[], sessions: Map<string, StoredNode[]>): void {
   const rules = [...new Map(triggers.map((scoped) => [idOf(scoped), scoped]))].map(([id, { trigger, scope }]) => ({
     ...{ id, scope },
     rule: compileRule(trigger.when),
   }));
   const stamps = new Map<string, string | null>(rules.map(({ id }) => [id, null]));
   for (const [key, nodes] of sessions) stamps.set(key, stableId(JSON.stringify(nodes)));
-  const isValid = ({ id, stamp }: { id: string; stamp: string | null }): boolean =>
-    stamps.get(id) === stamp && !sessions.get(id)?.some((node) => touched.has(node.id));
+  const isValid = ({ id, stamp }: { id: string; stamp: string | null }): boolean => stamps.get(id) === stamp;
   const known = db.all<{ id: string; stamp: string | null }>("SELECT id, stamp FROM replayed");
   const outdated = JSON.stringify(known.filter((row) => !isValid(row)).map(({ id }) => id));
   const list = "(SELECT value FROM json_each(?1))";
@@ -71,11 +71,10 @@ function updateReplays(
   for (const [id, stamp] of stamps) if (!done.has(id)) db.insert("replayed", { id, stamp });
 }
 
-export function deriveBackTests(derivation: Derivation): void {
-  const { db } = derivation;
+export function deriveBackTests({ db }: Derivation): void {
   const triggers = cardTriggers(db);
   const sessions = triggers.size > 0 ? storedSessions(db) : new Map<string, StoredNode[]>();
-  updateReplays(derivation, [...triggers.values()], sessions);
+  updateReplays(db, [...triggers.values()], sessions);
   const projects = [...sessions.values()].flatMap((nodes) => [...new Set(nodes.map(({ project }) => project))]);
   const sessionsOf = Map.groupBy(projects, (project) => project);
   db.exec("DELETE FROM card_tests; DELETE FROM card_test_examples");

@@ -13,7 +13,7 @@ import { ProjectFilter } from "../../projects/filter.ts";
 import { observePlace } from "../../projects/observe.ts";
 import { redactAll } from "../../redact/index.ts";
 import { changeBrain, commitAndRefresh, refresh } from "../../run/change.ts";
-import { ingest } from "../../run/ingest/index.ts";
+import { ingestSession } from "../../run/ingest/index.ts";
 import { ensureProjects } from "../../run/remember.ts";
 import { sourceOf } from "../../sources/agents.ts";
 import { withSubagents } from "../../sources/discover.ts";
@@ -63,7 +63,7 @@ async function update(brain: Brain, payload: Payload, context: RunContext): Prom
   if (transcript) await untilQuiet(fileOf(transcript));
   const stats = transcript ? statSync(fileOf(transcript), { throwIfNoEntry: false }) : undefined;
   if (transcript && stats?.isFile() && stats.size > 0) {
-    const result = await ingest(brain, { paths: withSubagents(transcript, session_id) }, context);
+    const result = await ingestSession(brain, withSubagents(transcript, session_id), context);
     for (const problem of [...result.skipped, ...result.failed]) context.say(`Skipped ${describeProblem(problem)}`);
     return `${transcript} gave ${plural(result.new_nodes, "new node")}, ${result.changed_nodes} changed`;
   }

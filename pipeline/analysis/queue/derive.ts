@@ -82,14 +82,13 @@ function today({ brain, problems }: Derivation): Today | undefined {
 }
 
 function deriveQueue(derivation: Derivation): void {
-  const { db, live } = derivation;
+  const { db, catalog } = derivation;
   const now = today(derivation);
   fillState(derivation, now !== undefined);
   const analyzer = now && `${now.model} ${now.prompt}`;
   db.run(DELETE_STALE_JOBS, analyzer, JSON.stringify([...(now?.attempts.keys() ?? [])]));
-  const logs = new Map(live.map(({ id, activity }) => [id, activity]));
   for (const state of db.all<State>(WITHOUT_JOB)) {
-    const activity = logs.get(state.node_id);
+    const activity = catalog.current(state.node_id)?.activity;
     const hasRead = state.activity === activity;
     if (activity === undefined || !(now || hasRead)) continue;
     const id = jobId(state.node_id, activity);

@@ -2,23 +2,24 @@ import { setImmediate as breathe } from "node:timers/promises";
 import type { ActivityLog } from "../../core/activity.ts";
 import type { Problem } from "../../core/errors.ts";
 import { createPricer } from "../../prices/pricer.ts";
+import { observed } from "../../projects/resolve.ts";
 import type { Brain } from "../../store/brain.ts";
 import type { Catalog } from "../../store/catalog.ts";
-import type { CatalogEntry } from "../../store/catalog-entry.ts";
+import type { CatalogEntry, Claim } from "../../store/catalog-entry.ts";
 import { readLog, readNode } from "../../store/nodes.ts";
-import type { Db } from "../connection.ts";
+import type { Db, Value } from "../connection.ts";
 import { ownerOfEvent } from "./events.ts";
 import { loadNode, type NodeFile } from "./node.ts";
 import { holderOfResponse, totalUsage } from "./usage.ts";
 
 /** A live node, with a stamp that changes whenever its claim or any file it is loaded from does. */
-export interface Wanted {
+interface Wanted {
   entry: CatalogEntry;
   stamp: string;
 }
 
-export function wantedNodes(catalog: Catalog): Wanted[] {
-  return catalog.claims().map(({ entry, claim }) => ({
+function wantedNodes(catalog: Catalog, claims: readonly Claim[]): Wanted[] {
+  return claims.map(({ entry, claim }) => ({
     entry,
     stamp: catalog.versions(entry.id).reduce((stamp, { file, content }) => `${stamp} ${file} ${content}`, claim),
   }));
@@ -33,13 +34,18 @@ function logOf(dir: string, { activity }: CatalogEntry): { log?: ActivityLog; pr
  * The nodes to load again: those that changed or went, and every node tied to them by shared keys, however
  * indirectly. Ownership within such a group depends on nothing outside it, so the result equals a full rebuild.
  */
-function staleNodes(db: Db, dir: string, wanted: readonly Wanted[]): Set<string> {
-  const rows = db.all<{ id: string; stamp: string }>("SELECT id, stamp FROM loaded_nodes");
+function staleNodes(db: Db, dir: string, catalog: Catalog): Set<string> {
+  const suspects = catalog.isPartial ? catalog.changed() : undefined;
+  const wanted = wantedNodes(catalog, suspects ? catalog.claimsOf(suspects) : catalog.claims());
+  const sql = "SELECT id, stamp FROM loaded_nodes";
+  const rows: { id: string; stamp: string }[] = suspects
+    ? db.all(`${sql} WHERE id IN (SELECT value FROM json_each(?))`, JSON.stringify([...suspects]))
+    : db.all(sql);
   const loaded = new Map(rows.map(({ id, stamp }) => [id, stamp]));
   const changed = wanted.filter(({ entry, stamp }) => loaded.get(entry.id) !== stamp);
   for (const { entry } of wanted) loaded.delete(entry.id);
   const stale = new Set([...loaded.keys(), ...changed.map(({ entry }) => entry.id)]);
-  if (changed.length === wanted.length) return stale;
+  if (!suspects && changed.length === wanted.length) return stale;
 
   for (const { entry } of changed) {
     const { events = [], responses = [] } = logOf(dir, entry).log ?? {};
@@ -63,19 +69,32 @@ function unload(db: Db, ids: readonly string[]): void {
   }
 }
 
+/** What sorts a node into its session and its project, even if it owns nothing. */
+function positionOf(entry: CatalogEntry): Record<string, Value> {
+  const { id, session, thread, boundary, folder, computer, inRepository, startedAt } = entry;
+  return {
+    id,
+    session,
+    thread,
+    parent_thread: boundary?.type === "subagent" ? boundary.from_thread || undefined : undefined,
+    visit: `${session ?? id} ${folder}`,
+    place: JSON.stringify({ ...observed(entry), computer, inRepository }),
+    started_at: startedAt,
+  };
+}
+
 /** Brings the tables of single nodes into line with the files, and gives the ids of the nodes that were touched. */
 export async function loadNodes(
   db: Db,
   { dir, config }: Brain,
   catalog: Catalog,
-  wanted: readonly Wanted[],
   onProgress?: (done: number, total: number) => void,
 ): Promise<Set<string>> {
-  const stale = staleNodes(db, dir, wanted);
+  const stale = staleNodes(db, dir, catalog);
   if (stale.size === 0) return stale;
   unload(db, [...stale]);
   const price = await createPricer(config.prices);
-  const due = wanted.filter(({ entry }) => stale.has(entry.id));
+  const due = wantedNodes(catalog, catalog.claimsOf(stale));
   for (const [done, { entry, stamp }] of due.entries()) {
     const versions = catalog.versions(entry.id).flatMap(({ file }): NodeFile[] => {
       const loaded = readNode(dir, file);
@@ -83,7 +102,7 @@ export async function loadNodes(
     });
     const { log, problem } = logOf(dir, entry);
     loadNode(db, versions, log, price);
-    db.insert("loaded_nodes", { id: entry.id, stamp, problem: problem && JSON.stringify(problem) });
+    db.insert("loaded_nodes", { ...positionOf(entry), stamp, problem: problem && JSON.stringify(problem) });
     onProgress?.(done + 1, due.length);
     // Git may be reading its input from this process meanwhile.
     if (done % 16 === 0) await breathe();

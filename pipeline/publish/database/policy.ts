@@ -33,6 +33,7 @@ export const UNPUBLISHED_TABLES: readonly string[] = [
   "project_places",
   "project_aliases",
   "project_clues",
+  "node_places",
   "context_settings",
   "node_work",
   "link_features",

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { adoptEdits } from "../../briefing/adopt.ts";
 import type { RunContext } from "../../core/context.ts";
-import { readCache, writeCache, writeSourceStates } from "../../store/cache.ts";
+import { readCache, writeCache } from "../../store/cache.ts";
 import { lockSite, markCleaned } from "../../store/site-lock.ts";
 import type { Writer } from "../../store/writer.ts";
 import { refresh } from "../change.ts";
@@ -17,12 +17,12 @@ function empty(folder: string, kept: RegExp): void {
 /** Untracked files still hold the old text, and so do the free pages of brain.db. All can be made again. */
 export async function discardDerived(writer: Writer, context: RunContext): Promise<void> {
   const { dir } = writer.brain;
-  const { setting, states } = storedStates(writer.brain);
+  const states = storedStates(writer.brain);
   // Without `published`, an old brain.json would pass for a person's edit, and be taken in again.
   // site-projects holds only hashes, and keeps the other projects' numbers on a public site.
   // A run that is calling a model needs its lock and its ledger, which holds no session text.
   empty(join(dir, ".cache"), /^(?:lock|tmp|published|lessons-off|site|site-projects|queue|model-calls\.db.*)$/);
-  writeSourceStates(dir, setting, states, String);
+  states.save(String);
   empty(join(dir, "logs"), /^$/);
   writer.rescan();
   await refresh(writer, context, true);

@@ -9,7 +9,7 @@ import type { Plan } from "./plan.ts";
 export function warnOfFilter({ config }: Brain, plan: Plan, catalog: Catalog, { home, say }: RunContext): void {
   const { include, exclude } = config.projects;
   const found = [...plan.due, ...plan.unchanged].flatMap(({ path }) => plan.states.get(path) ?? []);
-  if (include.length + exclude.length === 0 || found.length === 0) return;
+  if (include.length + exclude.length === 0 || found.length === 0 || catalog.isPartial) return;
 
   const used = new Set([...plan.states.values()].flatMap(({ exclusions = [] }) => exclusions));
   const places = new Map(catalog.all().map((entry) => [`${entry.folder} ${entry.root} ${entry.remote}`, entry]));

@@ -9,12 +9,11 @@ import { oneLine, plural } from "../../core/text.ts";
 import { timed } from "../../core/time.ts";
 import { recordVerdicts } from "../../lessons/review/verdicts.ts";
 import type { Brain } from "../../store/brain.ts";
-import { writeSourceStates } from "../../store/cache.ts";
 import { Catalog } from "../../store/catalog.ts";
-import { brainStatus } from "../../store/repository.ts";
+import { type BrainStatus, brainStatus } from "../../store/repository.ts";
 import type { Writer } from "../../store/writer.ts";
 import { recordFirings } from "../../triggers/firings.ts";
-import { type Committed, changeBrain, commitAndRefresh, refresh } from "../change.ts";
+import { type Committed, changeBrain, commitAndDerive, refresh } from "../change.ts";
 import { intoBrain, intoMemory } from "./apply.ts";
 import { dropDeleted, type Plan, planIngest, sourcePaths } from "./plan.ts";
 import type { PoolOptions } from "./pool.ts";
@@ -101,12 +100,12 @@ async function perform(
   paths: string[],
   options: IngestOptions,
   context: RunContext,
-): Promise<{ result: IngestResult; written: Set<string> }> {
+): Promise<{ result: Omit<IngestResult, keyof BrainStatus>; written: Set<string> }> {
   const { brain } = writer;
   const plan = planIngest(brain, writer.catalog, paths, options.shard);
   const tally = await timed("read", () => readPlanned(brain, plan, intoBrain(writer), context, options));
   if (dropDeleted(plan) + plan.due.length > 0) {
-    writeSourceStates(brain.dir, plan.setting, plan.states, (path) => storedPath(path, context.home));
+    plan.states.save((path) => storedPath(path, context.home));
   }
 
   if (!options.shard) recordFirings(writer, context);
@@ -121,12 +120,12 @@ async function perform(
   // One shard sees only some sessions; the next whole run writes what spans them.
   if (!options.shard) {
     await recordVerdicts(writer, context);
-    await timed("episodes", () => recordProjectWork(writer, context, () => refresh(writer, context)));
+    await timed("episodes", () => recordProjectWork(writer, context, () => refresh(writer, context), indexed.projects));
   }
   const message = ingestMessage(tally.changes);
   const untouched = writer.pending.length === 0;
   const settled = await timed("settle", () =>
-    commitAndRefresh(writer, context, message, untouched ? indexed : undefined),
+    commitAndDerive(writer, context, message, untouched ? indexed : undefined),
   );
   return { result: { dry_run: false, ...report(plan, tally), ...settled }, written };
 }
@@ -135,8 +134,31 @@ async function perform(
 export async function ingest(brain: Brain, options: IngestOptions, context: RunContext): Promise<IngestResult> {
   const paths = sourcePaths(brain, options.paths ?? [], context);
   if (options.dryRun) return dryRun(brain, paths, options, context);
-  const { result, written } = await changeBrain(brain, context, (writer) => perform(writer, paths, options, context));
+  const { result, written } = await changeBrain(brain, context, async (writer) => {
+    const { result, written } = await perform(writer, paths, options, context);
+    return { result: { ...result, ...(await brainStatus(writer.brain, writer.repository)) }, written };
+  });
   if (!brain.config.analyzer.backend) return result;
   const analyzed = await (await import("../analyze.ts")).analyzeAfterIngest(brain, options.shard, written, context);
   return { ...result, ...analyzed, commit: analyzed.commit ?? result.commit };
+}
+
+/** From about this many node files on, to look at all of them takes longer than the rest of one session's ingest. */
+const LARGE_BRAIN = 5000;
+
+/**
+ * The ingest of one session's files, for a hook. A large brain gets all that the next session needs, and leaves the
+ * deferred stages to the next command.
+ */
+export async function ingestSession(
+  brain: Brain,
+  paths: readonly string[],
+  context: RunContext,
+  partialFrom: number = LARGE_BRAIN,
+): Promise<Omit<IngestResult, keyof BrainStatus>> {
+  const { analyzer, context: settings } = brain.config;
+  // A model's work is chosen from all nodes.
+  if (analyzesNodes(analyzer) || (analyzer.backend && settings.refine)) return ingest(brain, { paths }, context);
+  const files = sourcePaths(brain, paths, context);
+  return (await changeBrain(brain, context, (writer) => perform(writer, files, {}, context), { partialFrom })).result;
 }

@@ -10,8 +10,8 @@ import { expandHome } from "../../core/paths.ts";
 import { inShard, type Shard } from "../../core/shard.ts";
 import { assertExist, findSessionFiles, type SourceFile, sessionName, usualLocations } from "../../sources/discover.ts";
 import type { Brain } from "../../store/brain.ts";
-import { readSourceStates, type SourceState } from "../../store/cache.ts";
 import type { Catalog } from "../../store/catalog.ts";
+import { SourceStates } from "../../store/source-states.ts";
 
 export interface Plan {
   lookedIn: string[];
@@ -20,9 +20,7 @@ export interface Plan {
   unchanged: SourceFile[];
   /** Paths that could not be listed. */
   problems: Problem[];
-  states: Map<string, SourceState>;
-  /** What decides how every file is read. A change makes them all due. */
-  setting: string;
+  states: SourceStates;
   /** Hashes of the config's filter and of the tombstones. A change makes only the files due that they cut short. */
   filter: string;
   tombstones: string;
@@ -36,6 +34,7 @@ export function sourcePaths({ dir, config }: Brain, given: readonly string[], { 
   return [...new Set([...(configured ?? usualLocations({ env, home })), join(dir, "sessions")])];
 }
 
+/** What decides how every file is read. A change makes them all due. */
 function settingOf({ activity }: Config): string {
   return JSON.stringify([READER_VERSION, activity]);
 }
@@ -57,29 +56,28 @@ export function planIngest(
   const { files, problems } = findSessionFiles(lookedIn, ownFolders);
   const tombstones = contentHash(listFiles(dir, "records/tombstone").join());
   const filter = filterOf(config.projects);
-  const setting = settingOf(config);
-  const states = readSourceStates(dir, setting);
-  const logs = new Set(catalog.all().map(({ activity, hasLog }) => hasLog && activity));
+  const only = catalog.isPartial ? files.map(({ path }) => path) : undefined;
+  const states = new SourceStates(dir, settingOf(config), only);
   const isUnchanged = ({ path, stamp }: SourceFile): boolean => {
     const state = states.get(path);
     if (state?.stamp !== stamp) return false;
     const { excludedBy = filter, forgottenBy = tombstones } = state;
-    const isStored = (log: string): boolean => logs.has(log);
+    const isStored = (log: string): boolean => catalog.holdsLog(log);
     return excludedBy === filter && forgottenBy === tombstones && state.logs.every(isStored);
   };
   const mine = shard ? files.filter(({ path }) => inShard(sessionName(path), shard)) : files;
   const { due = [], unchanged = [] } = Object.groupBy(mine, (file) => (isUnchanged(file) ? "unchanged" : "due"));
-  return { lookedIn, due, unchanged, problems, states, setting, filter, tombstones };
+  return { lookedIn, due, unchanged, problems, states, filter, tombstones };
 }
 
 /** The states that may outlive a `forget`: of files whose logs are all still stored, and which quote nothing. */
-export function storedStates({ dir, config }: Brain): Pick<Plan, "setting" | "states"> {
-  const setting = settingOf(config);
-  const states = [...readSourceStates(dir, setting)].filter(
-    ([, { logs, problems = [] }]) =>
-      logs.length > 0 && problems.length === 0 && logs.every((log) => existsSync(join(dir, log))),
-  );
-  return { setting, states: new Map(states) };
+export function storedStates({ dir, config }: Brain): SourceStates {
+  const states = new SourceStates(dir, settingOf(config));
+  for (const [path, { logs, problems = [] }] of states) {
+    if (logs.length === 0 || problems.length > 0 || !logs.every((log) => existsSync(join(dir, log))))
+      states.delete(path);
+  }
+  return states;
 }
 
 /** Drops the states of deleted files that had given nothing, so that they are no longer reported. Returns how many. */
