@@ -25,3 +25,6 @@ CREATE TABLE node_places (
 CREATE INDEX idx_node_places_visit ON node_places(visit);
 
 CREATE INDEX idx_episodes_notes ON episodes(session_id) WHERE note IS NOT NULL;
+DROP INDEX idx_episodes_project;
+CREATE INDEX idx_episodes_project ON episodes(project, file);
+CREATE INDEX idx_cards_status ON cards(status);

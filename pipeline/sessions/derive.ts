@@ -4,7 +4,7 @@ import { commitsOf, pullRequestsOf } from "./results.ts";
 
 const SUBAGENTS = `SELECT session, parent FROM (SELECT session, id, coalesce(
     (SELECT session FROM loaded_nodes WHERE thread = s.parent_thread ORDER BY stamp DESC LIMIT 1), parent_thread) AS parent
-  FROM loaded_nodes s WHERE parent_thread IS NOT NULL) WHERE parent != session ORDER BY id`;
+  FROM loaded_nodes s INDEXED BY idx_loaded_nodes_subagents WHERE parent_thread IS NOT NULL) WHERE parent != session ORDER BY id`;
 
 /**
  * The one definition of a session: the agent's id for it, or its file where it has none. Some agents give a subagent

@@ -1,4 +1,4 @@
-import { globSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import type { Problem } from "../core/errors.ts";
 import { listFiles, stampOf } from "../core/files.ts";
 import { FORMAT } from "../core/format.ts";
@@ -32,7 +32,11 @@ const COLUMNS = {
 };
 
 function stampOfFolders(dir: string): string {
-  const months = globSync("{nodes,activity}/*/*/", { cwd: dir }).sort();
+  const below = (folder: string): string[] => {
+    const entries = existsSync(`${dir}/${folder}`) ? readdirSync(`${dir}/${folder}`, { withFileTypes: true }) : [];
+    return entries.flatMap((entry) => (entry.isDirectory() ? `${folder}/${entry.name}` : []));
+  };
+  const months = ["nodes", "activity"].flatMap(below).flatMap(below).sort();
   return contentHash(months.map((month) => month + stampOf(`${dir}/${month}`)).join());
 }
 

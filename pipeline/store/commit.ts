@@ -83,7 +83,7 @@ export async function putTexts(repository: Repository, tree: Tree, texts: Readon
 }
 
 /** From this many files on, they go into a pack, at the quick compression that loose objects would get. */
-const PACK_FROM = 200;
+export const PACK_FROM = 200;
 const INTO_PACK = ["core.bigFileThreshold=1", "pack.compression=1"];
 
 /** Git compares each file that it puts into a pack with all that are there, which for 200,000 takes minutes. */

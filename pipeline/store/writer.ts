@@ -25,7 +25,6 @@ import {
   unfinishedOperation,
   useDataBranch,
 } from "./repository.ts";
-import { SCAFFOLD } from "./scaffold.ts";
 
 /**
  * The files that pi-brain has written and not yet committed. A file is listed before it is written, so after a crash
@@ -188,6 +187,7 @@ async function ignoreLocalConfig(writer: Writer): Promise<void> {
 async function scaffold(writer: Writer): Promise<void> {
   const { dir } = writer.brain;
   if (await askGit(dir, ["ls-tree", "--name-only", "HEAD", "config.yaml"])) return ignoreLocalConfig(writer);
+  const { SCAFFOLD } = await import("./scaffold.ts");
   for (const [file, content] of Object.entries(SCAFFOLD)) {
     const present = existsSync(join(dir, file)) ? readFileSync(join(dir, file), "utf8") : undefined;
     if (present === undefined) writer.write(file, content);

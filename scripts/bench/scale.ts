@@ -25,16 +25,24 @@ const LARGE = {
     ["report", 6.2],
   ]),
 };
-const ONE_SESSION = "one more session";
+const ONE_SESSION = "one more session, from a hook";
 
 /** Each piece of work by its name, for each size of brain. */
 export type Runs = Map<number, Map<string, Measured>>;
 
-/** A new session in a project that the brain has. A hook ingests just such a file. */
+/** A new session in a project that the brain has. */
 function newSession(bench: Bench, folder: string): string {
   const session = claudeSession({ name: randomUUID(), start: "2026-11-30T10:00:00Z", cwd: folder });
   addWork(session, new Prose(), LIGHT);
   return session.write(join(bench.work, "new-sessions"));
+}
+
+/** The process that a hook leaves behind, without the time for which it waits for the agent to finish the file. */
+function hookIngest(bench: Bench, brain: string, transcript_path: string): Measured {
+  const run = piBrain(bench, brain, ["hook", "background", JSON.stringify({ transcript_path })]);
+  const { wait = 0, ...stages } = run.stages;
+  if (!("settle" in stages)) throw new Error(`The hook ingested nothing. See ${join(brain, "logs")}.`);
+  return { ...run, stages, seconds: run.seconds - wait };
 }
 
 /** Every stage on a generated brain of this many nodes. Each result comes as it is known, since a large run is long. */
@@ -67,13 +75,13 @@ export async function* measureScale(bench: Bench, nodes: number, all: Runs): Asy
 
   const busiest = "SELECT folder FROM nodes GROUP BY 1 ORDER BY count(*) DESC LIMIT 1";
   const folder = readDatabase(brain, (db) => db.column<string>(busiest)[0] ?? "~").replace("~", "/home/dev");
-  const ingests = Array.from({ length: bench.runs }, () =>
-    piBrain(bench, brain, ["ingest", newSession(bench, folder)]),
-  );
+  const ingests = Array.from({ length: bench.runs }, () => hookIngest(bench, brain, newSession(bench, folder)));
   yield finding(
     ONE_SESSION,
     median(ingests, (run) => run.seconds),
   );
+  yield finding("the next command", piBrain(bench, brain, ["query", "SELECT 1"]));
+  yield finding("one more session, by ingest", piBrain(bench, brain, ["ingest", newSession(bench, folder)]));
   if (nodes === BUDGETED_NODES) {
     const again = piBrain(bench, brain, ["build"]);
     const share = again.seconds / build.seconds;

@@ -8,6 +8,7 @@ import { BrainError, describeProblem, messageOf } from "../../core/errors.ts";
 import { stampOf } from "../../core/files.ts";
 import { expandHome } from "../../core/paths.ts";
 import { plural } from "../../core/text.ts";
+import { timed } from "../../core/time.ts";
 import { readDatabase } from "../../db/connection.ts";
 import { ProjectFilter } from "../../projects/filter.ts";
 import { observePlace } from "../../projects/observe.ts";
@@ -60,7 +61,7 @@ async function update(brain: Brain, payload: Payload, context: RunContext): Prom
   const { session_id, transcript_path, agent, cwd = "/" } = payload;
   const given = transcript_path ?? (session_id && sourceOf(agent)?.pathOf?.(context, session_id));
   const transcript = given && resolve(cwd, expandHome(given, context.home));
-  if (transcript) await untilQuiet(fileOf(transcript));
+  if (transcript) await timed("wait", () => untilQuiet(fileOf(transcript)));
   const stats = transcript ? statSync(fileOf(transcript), { throwIfNoEntry: false }) : undefined;
   if (transcript && stats?.isFile() && stats.size > 0) {
     const result = await ingestSession(brain, withSubagents(transcript, session_id), context);

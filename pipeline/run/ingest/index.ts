@@ -10,6 +10,7 @@ import { timed } from "../../core/time.ts";
 import { recordVerdicts } from "../../lessons/review/verdicts.ts";
 import type { Brain } from "../../store/brain.ts";
 import { Catalog } from "../../store/catalog.ts";
+import { PACK_FROM } from "../../store/commit.ts";
 import { type BrainStatus, brainStatus } from "../../store/repository.ts";
 import type { Writer } from "../../store/writer.ts";
 import { recordFirings } from "../../triggers/firings.ts";
@@ -109,8 +110,10 @@ async function perform(
   }
 
   if (!options.shard) recordFirings(writer, context);
-  // Git compresses the new files on one core while the database is filled on another.
-  const steps = [timed("stage", () => writer.stage()), refresh(writer, context)] as const;
+  // Git compresses many new files on one core while the database is filled on another. A few wait for the commit, since
+  // git writes its whole index each time.
+  const staging = writer.pending.length >= PACK_FROM && timed("stage", () => writer.stage());
+  const steps = [staging, refresh(writer, context)] as const;
   await Promise.allSettled(steps);
   const [, indexed] = await Promise.all(steps);
   const files = new Set(writer.pending);
