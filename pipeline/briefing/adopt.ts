@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, renameSync } from "node:fs";
+import { lstatSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { RunContext } from "../core/context.ts";
@@ -10,7 +10,7 @@ import type { Place } from "../projects/resolve.ts";
 import { redactAll } from "../redact/index.ts";
 import type { Brain } from "../store/brain.ts";
 import type { Writer } from "../store/writer.ts";
-import { type OutputFolder, outputFoldersOf, Published } from "./output.ts";
+import type { OutputFolder, Published } from "./output.ts";
 import { DECISION, IMPORTED_STATE, PlaceSchema } from "./records.ts";
 
 function backUp(file: string, reason: string, { now, say }: RunContext): void {
@@ -86,26 +86,4 @@ export async function adopt(
     backUp(file, "only new decisions can be added by hand, and more was changed", context);
   }
   return added.length > 0 || !ids;
-}
-
-/**
- * Keeps what people and other tools wrote into any brain.json, and says whether that gave records.
- * `writerFor` is called only if there is something to record.
- */
-export async function adoptEdits(
-  brain: Brain,
-  context: RunContext,
-  writerFor: () => Promise<Writer>,
-): Promise<boolean> {
-  const published = new Published(brain.dir);
-  const outputs = readDatabase(brain.dir, (db) => outputFoldersOf(db, brain, { ...context, say: () => {} }));
-  const touched = outputs.filter(({ folder }) => {
-    const file = join(folder, "brain.json");
-    return !published.isUntouched(file) && existsSync(file);
-  });
-  let recorded = false;
-  for (const output of touched) {
-    if (await adopt(brain, output, published, context, writerFor)) recorded = true;
-  }
-  return recorded;
 }

@@ -2,7 +2,7 @@ import type { RunContext } from "../core/context.ts";
 import { listFiles } from "../core/files.ts";
 import { readDatabase } from "../db/connection.ts";
 import type { Writer } from "../store/writer.ts";
-import { adoptEdits } from "./adopt.ts";
+import { adoptEdits } from "./edited-files.ts";
 import { EPISODE_NAME, projectFolder } from "./names.ts";
 
 /**

@@ -9,8 +9,8 @@ import type { Brain } from "../store/brain.ts";
 import { Catalog } from "../store/catalog.ts";
 import { createRepository, currentBranch, findRepository } from "../store/repository.ts";
 import { Writer } from "../store/writer.ts";
-import { adoptEdits } from "./adopt.ts";
 import { projectContext } from "./context.ts";
+import { adoptEdits } from "./edited-files.ts";
 import { EPISODE_NAME } from "./names.ts";
 import { type OutputFolder, outputFoldersOf, Published } from "./output.ts";
 

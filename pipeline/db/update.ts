@@ -118,7 +118,7 @@ export async function updateDatabase(brain: Brain, catalog: Catalog, options: Up
   const stored = options.rebuild ? new Map() : storedState(dir);
   // A partial catalog will do only where the nodes that it has added are all that is new.
   const before = Object.entries({ release, settings, briefings, catalog: catalog.savedDigest });
-  if (before.some(([name, value]) => stored.get(name) !== value)) catalog.readAll();
+  if (catalog.isPartial && before.some(([name, value]) => stored.get(name) !== value)) catalog.readAll();
   const nodes = hashOf(settings, catalog.digest);
   // Every update passes the last stage, and then lists these files.
   const reports = hashOf(stampsOf("reports"), catalog.problems, skipped);

@@ -34,6 +34,39 @@ function trialsOf(work: readonly Work[], actions: readonly string[], hits: reado
   return [...trials.values()];
 }
 
+/** The number of trials, of a list in order, that start no later than this. */
+function countUpTo(trials: readonly DatedTrial[], start: string): number {
+  let [low, high] = [0, trials.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((trials[middle]?.start ?? "") <= start) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A long list and a short one, both in order, as one. */
+function merged(many: readonly DatedTrial[], few: readonly DatedTrial[]): DatedTrial[] {
+  const all: DatedTrial[] = [];
+  let at = 0;
+  const copyUpTo = (end: number): void => {
+    for (; at < end; at++) all.push(many[at] as DatedTrial);
+  };
+  for (const trial of few) {
+    copyUpTo(countUpTo(many, trial.start));
+    all.push(trial);
+  }
+  copyUpTo(many.length);
+  return all;
+}
+
+/** Trials in order, with what it takes to choose among them by number. */
+interface Escaped {
+  trials: DatedTrial[];
+  projects: Int32Array;
+  places: Map<string, number>;
+}
+
 /** A session in one project is the same trial for every pattern that it escaped, so those are made and sorted once. */
 export function trialFinder(work: readonly Work[]): TrialFinder {
   const rowsOf = Map.groupBy(work, ({ session }) => session);
@@ -41,17 +74,18 @@ export function trialFinder(work: readonly Work[]): TrialFinder {
   const spanning = new Set<string>();
   for (const { session, project } of work) if (projectOf(session) !== project) spanning.add(session);
   const inOneProject = work.filter(({ session }) => !spanning.has(session));
-  const escaped = new Map<string, { project: string; trial: DatedTrial }[]>();
+  const names = [...new Set(work.map(({ project }) => project))];
+  const numbers = new Map(names.map((name, number) => [name, number]));
+  const escaped = new Map<string, Escaped>();
 
-  function escapedWith(actions: readonly string[]): { project: string; trial: DatedTrial }[] {
-    const key = actions.join();
-    const trials =
-      escaped.get(key) ??
-      trialsOf(inOneProject, actions, [])
-        .sort(oldestFirst)
-        .map((trial) => ({ project: projectOf(trial.session), trial }));
-    escaped.set(key, trials);
-    return trials;
+  function escapedWith(actions: readonly string[]): Escaped {
+    const known = escaped.get(actions.join());
+    if (known) return known;
+    const trials = trialsOf(inOneProject, actions, []).sort(oldestFirst);
+    const projects = Int32Array.from(trials, ({ session }) => numbers.get(projectOf(session)) ?? 0);
+    const made = { trials, projects, places: new Map(trials.map(({ session }, at) => [session, at])) };
+    escaped.set(actions.join(), made);
+    return made;
   }
 
   return (projects, actions, hits) => {
@@ -62,11 +96,11 @@ export function trialFinder(work: readonly Work[]): TrialFinder {
       actions,
       hits,
     );
-    return escapedWith(actions)
-      .filter(({ project, trial }) => wanted.has(project) && !hit.has(trial.session))
-      .map(({ trial }) => trial)
-      .concat(others)
-      .sort(oldestFirst);
+    const all = escapedWith(actions);
+    const [isWanted, isHit] = [names.map((name) => wanted.has(name)), new Uint8Array(all.trials.length)];
+    for (const session of hit) isHit[all.places.get(session) ?? all.trials.length] = 1;
+    const spared = all.trials.filter((_, at) => isWanted[all.projects[at] ?? 0] && !isHit[at]);
+    return merged(spared, others.sort(oldestFirst));
   };
 }
 

@@ -39,21 +39,36 @@ export class CacheTable<Value, Note> {
     return this.note !== undefined && this.#stamp === this.#presentStamp();
   }
 
-  /** The values that meet an SQL condition on the columns, in the order of their keys. */
-  where(condition: string, ...values: string[]): Value[] {
+  #select(sql: string, values: readonly string[]): Record<number, unknown>[] {
     const db = new DatabaseSync(this.#file, { readOnly: true, timeout: 10_000 });
     try {
-      const statement = db.prepare(`SELECT value FROM cache WHERE ${condition} ORDER BY key`);
+      const statement = db.prepare(sql);
       statement.setReturnArrays(true);
-      return statement.all(...values).map((cells) => JSON.parse(String(cells[0])));
+      return statement.all(...values);
     } finally {
       db.close();
     }
   }
 
+  /** The values that meet an SQL condition on the columns, in the order of their keys. */
+  where(condition: string, ...values: string[]): Value[] {
+    const rows = this.#select(`SELECT value FROM cache WHERE ${condition} ORDER BY key`, values);
+    return rows.map((cells) => JSON.parse(String(cells[0])));
+  }
+
+  /** These fields of every value, which is much quicker than `all`. */
+  fields<Cells>(...names: (keyof Value & string)[]): Cells[] {
+    const sql = `SELECT ${names.map((name) => `value ->> '${name}'`)} FROM cache`;
+    return this.#unlessDamaged(() => this.#select(sql, []) as Cells[]);
+  }
+
   all(): Value[] {
+    return this.#unlessDamaged(() => this.where("1"));
+  }
+
+  #unlessDamaged<Row>(read: () => Row[]): Row[] {
     try {
-      return this.note === undefined ? [] : this.where("1");
+      return this.note === undefined ? [] : read();
     } catch {
       this.note = undefined;
       return [];

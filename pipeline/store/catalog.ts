@@ -84,6 +84,8 @@ export class Catalog {
   #digest = 0n;
   #files = 0;
   #isPartial: boolean;
+  /** The cache is known to be right, and none of its entries has been needed yet. */
+  #isUnread = false;
 
   /** Writes nothing. Throws if a file is from a newer release. */
   constructor(dir: string, { useCache = true, partialFrom = Number.POSITIVE_INFINITY }: CatalogOptions = {}) {
@@ -97,10 +99,22 @@ export class Catalog {
     if (!useCache) this.#cache.note = undefined;
     const { note } = this.#cache;
     this.#isPartial = note !== undefined && note.files >= partialFrom && note.folders === stampOfFolders(dir);
-    if (note && this.#isPartial) {
+    if (note && (this.#isPartial || this.#matchesFiles(note))) {
+      this.#isUnread = !this.#isPartial;
       [this.#digest, this.#files] = [BigInt(note.digest), note.files];
       for (const file of note.invalid) this.load(file);
     } else this.#scan();
+  }
+
+  /** Whether the files are exactly those that the cache knows. Most commands then need none of its entries. */
+  #matchesFiles({ invalid, files, folders }: Summary): boolean {
+    if (folders !== stampOfFolders(this.#dir)) return false;
+    const rows = this.#cache.fields<[string, string, string | null, number]>("file", "stamp", "activity", "hasLog");
+    for (const [file, stamp, log, hasLog] of rows) {
+      if (stamp !== this.#stamp(file, log ?? undefined)) return false;
+      if (log && hasLog) this.#logs.add(log);
+    }
+    return rows.length === files && listFiles(this.#dir, "nodes", ".json").length === files + invalid.length;
   }
 
   /** Checks every file against the cache. */
@@ -125,15 +139,18 @@ export class Catalog {
     return this.#isPartial;
   }
 
-  /** Makes a partial catalog whole. */
+  /** Reads every entry, and so makes a partial catalog whole. */
   readAll(): void {
-    if (!this.#isPartial) return;
-    this.#isPartial = false;
-    this.#scan();
+    if (!this.#isPartial && !this.#isUnread) return;
+    const entries = this.#isUnread && this.#cache.isIntact ? this.#cache.all() : [];
+    [this.#isPartial, this.#isUnread] = [false, false];
+    if (entries.length === 0) this.#scan();
+    for (const entry of entries) this.#insert(entry);
   }
 
-  /** Has a partial catalog read all versions of the nodes that have one of these values. */
+  /** Makes sure that all versions have been read of the nodes that have one of these values. */
   #fetch(column: keyof typeof COLUMNS, values: readonly (string | undefined)[]): void {
+    if (this.#isUnread) this.readAll();
     if (!this.#isPartial || values.length === 0) return;
     const condition = `id IN (SELECT id FROM cache WHERE ${column} IN (SELECT value FROM json_each(?)))`;
     const entries = this.#cache.where(condition, JSON.stringify(values));
@@ -214,7 +231,7 @@ export class Catalog {
 
   /** Whether a valid node names this log, and the log is there. */
   holdsLog(log: string): boolean {
-    this.#fetch("log", [log]);
+    if (this.#isPartial) this.#fetch("log", [log]);
     return this.#logs.has(log);
   }
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { adoptEdits } from "../../briefing/adopt.ts";
+import { adoptEdits } from "../../briefing/edited-files.ts";
 import type { RunContext } from "../../core/context.ts";
 import { readCache, writeCache } from "../../store/cache.ts";
 import { lockSite, markCleaned } from "../../store/site-lock.ts";

@@ -15,7 +15,7 @@ import { type BrainStatus, brainStatus } from "../../store/repository.ts";
 import type { Writer } from "../../store/writer.ts";
 import { recordFirings } from "../../triggers/firings.ts";
 import { type Committed, changeBrain, commitAndDerive, refresh } from "../change.ts";
-import { intoBrain, intoMemory } from "./apply.ts";
+import { intoBrain, intoMemory } from "./destination.ts";
 import { dropDeleted, type Plan, planIngest, sourcePaths } from "./plan.ts";
 import type { PoolOptions } from "./pool.ts";
 import { type NodeChange, readPlanned, type Tally } from "./read.ts";

@@ -2,7 +2,7 @@ import type { RunContext } from "../../core/context.ts";
 import type { Problem } from "../../core/errors.ts";
 import { personOf } from "../../sessions/person.ts";
 import type { Brain } from "../../store/brain.ts";
-import { applyThread, type Destination } from "./apply.ts";
+import type { Destination } from "./destination.ts";
 import { warnOfFilter } from "./filter-warnings.ts";
 import type { Plan } from "./plan.ts";
 import { type PoolOptions, processFiles } from "./pool.ts";
@@ -49,6 +49,8 @@ export async function readPlanned(
     return tally;
   }
 
+  // It brings the rules with it, which a run with nothing new need not load.
+  const { applyThread } = await import("./apply.ts");
   const changes = new Map<string, NodeChange>();
   const person = await personOf({ dir, config }, context);
   const common = {
